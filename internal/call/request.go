@@ -1,0 +1,173 @@
+package call
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Request is what a call's arguments ask for, whichever tool's spelling they use.
+type Request struct {
+	Commands []Command
+	Files    []FileUse
+	SQL      []string
+}
+
+// A Command is a command line, or a program with its arguments, in a call.
+type Command struct {
+	Line string
+	// Argv is set when the call gave separate words. Line then joins them.
+	Argv []string
+	// Dir is the command's own folder, which may be relative to the call's.
+	Dir    string
+	Syntax Syntax
+}
+
+// Syntax says how sure it is that a command is POSIX shell.
+type Syntax int
+
+const (
+	// NotShell marks the "command" argument of a tool that runs no shell.
+	// Only text patterns see it.
+	NotShell Syntax = iota
+	// MaybeShell is judged as far as it parses.
+	MaybeShell
+	// Shell is refused if it does not parse.
+	Shell
+)
+
+// A Declaration names the arguments of a tool that the gate does not know.
+type Declaration struct {
+	Shell, SQL, Reads, Writes string
+}
+
+// ReadRequest finds the commands, files and statements in a call.
+func ReadRequest(c *Call, declared Declaration) (Request, error) {
+	var r Request
+	name := strings.ToLower(strings.TrimSpace(c.Tool))
+	syntax, keys := shellSyntax(name), commandKeys[:]
+	if declared.Shell != "" {
+		syntax, keys = Shell, []string{declared.Shell}
+	}
+	if patch := patchText(name, c.Input); patch != "" && syntax == NotShell {
+		r.Files = ReadPatch(patch)
+		return r, nil
+	}
+	r.readCommands(c.Input, keys, syntax)
+	if syntax == Shell && len(r.Commands) == 0 && !c.Input.Get("restart").IsTrue() {
+		return r, Fail(CodeUnreadable, "%.80s is a shell tool, but the call has no command; put it in the %q argument as a string or a list of words", c.Tool, keys[0])
+	}
+	r.readFiles(name, c.Input)
+	return r, r.readDeclared(c, declared)
+}
+
+func (r *Request) readDeclared(c *Call, declared Declaration) error {
+	if declared.SQL != "" {
+		if r.SQL = texts(c.Input.Get(declared.SQL)); len(r.SQL) == 0 {
+			return Fail(CodeUnreadable, "the policy says that %.80s takes SQL in %q, but the call has no such text", c.Tool, declared.SQL)
+		}
+	}
+	if declared.Reads != "" {
+		r.addFiles(FileUse{Op: ReadFile}, texts(c.Input.Get(declared.Reads)))
+	}
+	if declared.Writes != "" {
+		r.addFiles(FileUse{Op: WriteFile, Content: c.Input.Get(contentKeys[:]...)}, texts(c.Input.Get(declared.Writes)))
+	}
+	return nil
+}
+
+var (
+	commandKeys = [...]string{"command", "cmd", "script", "shell_command", "command_line", "commands"}
+	dirKeys     = [...]string{"workdir", "dir_path", "cwd", "working_directory", "directory"}
+
+	shellTools = [...]string{
+		"bash", "shell", "sh", "zsh", "run_command", "runcommand", "execute_command", "run_shell_command", "terminal",
+		"execute", "exec", "exec_command", "run_terminal_cmd", "run_in_terminal", "run_commands", "local_shell",
+		"shell_command", "execute_bash",
+	}
+	// These take a command line too, but not always one in POSIX shell.
+	nearShellTools = [...]string{"powershell", "monitor", "send_to_terminal", "start_process"}
+)
+
+func shellSyntax(tool string) Syntax {
+	hasSuffix := func(name string) bool {
+		rest, ok := strings.CutSuffix(tool, name)
+		return ok && (len(name) > len("zsh") || strings.HasSuffix(rest, "_"))
+	}
+	switch {
+	case slices.Contains(shellTools[:], tool):
+		return Shell
+	// A name such as mcp__db__execute only looks like a shell's.
+	case slices.ContainsFunc(shellTools[:], hasSuffix), slices.ContainsFunc(nearShellTools[:], hasSuffix):
+		return MaybeShell
+	}
+	return NotShell
+}
+
+// readCommands reads every key, so that a harmless one cannot hide another.
+func (r *Request) readCommands(input *Value, keys []string, syntax Syntax) {
+	base := Command{Syntax: syntax, Dir: input.Get(dirKeys[:]...).Text()}
+	if input.IsString() && syntax != NotShell {
+		r.addCommand(base, input, nil)
+	}
+	for _, key := range keys {
+		value := input.Get(key)
+		if key != "commands" || !value.IsArray() {
+			r.addCommand(base, value, input.Get("args"))
+			continue
+		}
+		for item := range value.Items() {
+			if item.IsObject() {
+				r.addCommand(base, item.Get("command", "cmd"), item.Get("args"))
+			} else {
+				r.addCommand(base, item, nil)
+			}
+		}
+	}
+}
+
+func (r *Request) addCommand(command Command, value, args *Value) {
+	words, rest := commandWords(value), commandWords(args)
+	if len(words) == 0 {
+		return
+	}
+	words = append(words, rest...)
+	command.Line = strings.Join(words, " ")
+	// A first word with a blank in it is a command line, however it was wrapped.
+	if len(words) > 1 && !strings.ContainsAny(words[0], " \n") {
+		command.Argv = words
+	}
+	if strings.TrimSpace(command.Line) != "" {
+		r.Commands = append(r.Commands, command)
+	}
+}
+
+// commandWords returns a string as one word, and a list's scalars as one each.
+func commandWords(value *Value) []string {
+	if !value.IsArray() {
+		return texts(value)
+	}
+	var words []string
+	for item := range value.Items() {
+		if item.IsArray() || item.IsObject() {
+			return nil
+		}
+		words = append(words, item.text)
+	}
+	return words
+}
+
+// texts returns a non-empty string, or those of a list.
+func texts(value *Value) []string {
+	if value.Text() != "" {
+		return []string{value.text}
+	}
+	var all []string
+	if value.IsArray() {
+		for item := range value.Items() {
+			if item.Text() != "" {
+				all = append(all, item.text)
+			}
+		}
+	}
+	return all
+}
