@@ -77,8 +77,15 @@ func (r *reader) startsArgument() bool {
 	return t.kind != tOperator || t.spaced && !r.peek(1).spaced && t.among("* ! \\ & -")
 }
 
+// tagged reports whether a template literal follows, as the argument of a tag.
+func (r *reader) tagged() bool { return r.lang == JavaScript && r.peek(0).quoting == double }
+
 // arguments reads a call's arguments and block into c.
 func (r *reader) arguments(c call) call {
+	if r.tagged() {
+		c.args = []value{r.expand(r.take(1)[0])}
+		return c
+	}
 	parens := r.peek(0).is("(") && !r.peek(0).newline && (r.lang != PHP || !c.root.among("echo print"))
 	if parens {
 		content := r.inside()
@@ -106,7 +113,7 @@ func (r *reader) perlPrefix(c call) call {
 	case r.lang != Perl:
 	case t.is("{") && c.root.among("map grep sort eval do"):
 		c.args = append(c.args, r.block())
-	case c.root.among("print printf say") && r.vars[t.text].kind == handle && !r.peek(1).is("->"), t.among("STDOUT STDERR") && !r.peek(1).is(","):
+	case c.root.among("print printf say") && t.kind == tName && r.vars[t.text].kind == handle && !r.peek(1).is("->"), t.among("STDOUT STDERR") && !r.peek(1).is(","):
 		c.self = r.vars[r.take(1)[0].text]
 	case c.root.among("open opendir"):
 		r.accept("my")
@@ -127,10 +134,8 @@ func (r *reader) postfix(v value, root token) value {
 			}
 		case t.newline:
 			return v
-		case t.is("("):
+		case t.is("("), r.tagged():
 			v = r.apply(v, r.arguments(call{root: root}))
-		case t.kind == tString && t.quoting == double && r.lang == JavaScript: // a tagged template
-			v = r.apply(v, call{args: []value{r.expand(r.take(1)[0])}})
 		case t.is("["), t.is("{") && r.lang == Perl && !t.spaced:
 			v = r.subscript(v, r.inside())
 		default:
@@ -140,7 +145,7 @@ func (r *reader) postfix(v value, root token) value {
 }
 
 func (r *reader) access(v value, root, field token) value {
-	if !r.peek(0).is("(") && !r.isBareCall(field) || r.peek(0).is("=") || v.kind == list && r.member(v, field.text).kind != unknown {
+	if !r.peek(0).is("(") && !r.tagged() && !r.isBareCall(field) || r.peek(0).is("=") || v.kind == list && r.member(v, field.text).kind != unknown {
 		return r.member(v, field.text)
 	}
 	if v.kind == name {

@@ -52,7 +52,13 @@ func (r *reader) compute(act action, c call) value {
 		if first.kind == environ {
 			return envPairs(first)
 		}
-		return listOf(listOf(value{}, value{taint: first.taint}))
+		var all []value
+		for _, item := range first.elements() {
+			key := value{kind: pick(item.key == "", unknown, text), text: item.key}
+			item.key, item.taint = "", first.taint
+			all = append(all, listOf(key, item))
+		}
+		return listOf(all...)
 	case mapOver, filterBy:
 		over := pick(len(c.args) > 2, listOf(c.args[min(1, len(c.args)):]...), second)
 		return r.each(over, 0, func(item value) value {

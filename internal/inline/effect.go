@@ -21,7 +21,8 @@ func (r *reader) perform(act action, c call) value {
 		r.exposed |= pick(act == readAloud, v.taint, 0)
 		return v
 	case readArgs:
-		return r.read(texts(r.Args))
+		files, assigned := r.vars["$ARGV"]
+		return r.read(pick(assigned, files, texts(r.Args)))
 	case load:
 		return value{taint: pick(r.lang == Python, 0, ^taint(0)) & r.read(pick(first.isText(), first, derived(text, ".env"))).taint}
 	case open:
@@ -51,7 +52,7 @@ func (r *reader) perform(act action, c call) value {
 			r.exposed |= derived(unknown, "", c.args...).taint
 		}
 	case fetch:
-		r.exposed |= opaqueCall(c).taint
+		r.send(opaqueCall(c).taint)
 		return value{kind: request, taint: downloaded}
 	case chdir:
 		r.Dir = r.str(r.absolute(pick(len(c.args) == 0, derived(text, r.Home), first)))
@@ -64,7 +65,7 @@ func (r *reader) perform(act action, c call) value {
 func (r *reader) read(files value) (content value) {
 	for _, file := range flatten(files) {
 		if s := r.pathOf(file); strings.HasPrefix(s, "http://") || strings.HasPrefix(s, "https://") {
-			r.exposed |= file.taint
+			r.send(file.taint)
 			content.taint |= downloaded
 		} else if file.kind == handle {
 			content.taint |= file.taint
@@ -118,7 +119,13 @@ func (r *reader) run(act action, c call) {
 	if dir, ok := c.option("cwd chdir"); ok {
 		op.Dir = r.str(r.absolute(dir))
 	}
-	words := flatten(c.args...)
+	given := len(c.args) // what follows the words is options
+	if r.lang == JavaScript && c.arg(1, "").kind != list || r.lang == Python && c.arg(0, "").kind == list {
+		given = min(given, 1)
+	} else if r.lang == JavaScript {
+		given = 2
+	}
+	words := flatten(c.args[:given]...)
 	if more, ok := c.option("args cmd command"); ok {
 		words = append(words, flatten(more)...)
 	}
@@ -146,12 +153,16 @@ func (r *reader) run(act action, c call) {
 	input, _ := c.option("input stdin stdin_data")
 	r.query(input)
 	program, _, _ := strings.Cut(argv[0], " ")
-	program, given := path.Base(program), derived(unknown, "", append(words, input)...).taint
-	if hasWord("echo printf cat tee curl wget nc", program) && !strings.Contains(strings.Join(argv, " "), "Authorization") {
-		r.exposed |= given
+	code := pick(op.Text == r.Unknown, words[0].taint, 0)
+	switch passed := derived(unknown, "", append(words, input)...).taint; path.Base(program) {
+	case "echo", "printf", "cat", "tee":
+		r.exposed |= passed
+	case "curl", "wget", "nc":
+		r.send(passed)
+	case "sh", "bash", "zsh", "python", "python3", "node", "ruby", "perl":
+		code = input.taint | pick(len(argv) > 2 && hasWord("-c -e", argv[min(1, len(argv)-1)]), passed, 0)
 	}
-	if op.Kind == Shell && op.Text == r.Unknown && words[0].taint&downloaded != 0 ||
-		given&downloaded != 0 && hasWord("sh bash zsh python python3 node ruby perl", program) {
+	if code&downloaded != 0 {
 		r.emit(Op{Kind: RunDownload})
 	}
 }

@@ -227,7 +227,15 @@ func (r *reader) bracket() value {
 			return r.define(content, r.body(open))
 		}
 	}
-	return r.within(content, func() value { return r.sequence(!open.is("(")) })
+	v := r.within(content, func() value { return r.sequence(!open.is("(")) })
+	if r.lang == JavaScript && open.is("{") {
+		for i, part := range split(content) {
+			if len(part) == 1 && i < len(v.items) && v.items[i].key == "" { // {cwd} is {cwd: cwd}
+				v.items[i].key = part[0].text
+			}
+		}
+	}
+	return v
 }
 
 // sequence evaluates the content of brackets: a list, or else its only item.

@@ -103,6 +103,9 @@ func (r *reader) definition(keyword token) value {
 		defer func(after []token) { r.toks = after }(r.toks)
 		r.toks = rest
 	}
+	if r.peek(1).is(".") { // def self.name
+		r.skip(2)
+	}
 	var title string
 	if r.accept("*"); r.peek(0).kind == tName {
 		title = r.take(1)[0].text
@@ -120,9 +123,16 @@ func (r *reader) definition(keyword token) value {
 		r.skip(at)
 		body = r.body(keyword)
 	}
-	v := r.define(params, body)
-	if title != "" {
+	v := r.vars[title]
+	if v.kind == lambda && len(body) > 0 && len(v.fn.body) > 0 && &v.fn.body[0] == &body[0] { // hoisted
+		r.pending = append(r.pending, v.fn)
+		return v
+	}
+	if v = r.define(params, body); title != "" {
 		r.set(title, v)
+	}
+	if hasWord("self.__init__ initialize", title) { // other methods need its fields
+		r.invoke(v.fn, nil)
 	}
 	return v
 }
@@ -210,6 +220,9 @@ func (r *reader) loop() {
 		over = r.inside()
 		if at, ok := seek(over, "of in as"); ok && r.lang == PHP {
 			over, target = over[:at], over[at+1:]
+			if at, ok = seek(target, "=>"); ok {
+				target = target[at+1:]
+			}
 		} else if ok {
 			target, over = over[:at], over[at+1:]
 		}

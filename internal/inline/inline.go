@@ -105,9 +105,10 @@ type reader struct {
 	returned value
 	stars    []string // modules whose names were all imported
 
-	ops     []Op
-	sources []source
-	exposed taint
+	ops       []Op
+	sources   []source
+	exposed   taint
+	variables taint // the bits of single environment variables
 
 	depth, nested, calls, fuel int
 	gaveUp                     bool

@@ -138,7 +138,7 @@ func (lib *library) triggered(source string) bool {
 	}
 	for i := 0; i < len(source); {
 		end := wordEnd(source, i)
-		if word := source[i:end]; word != "" && (word == "qx" || word == "fs" || lib.triggers[strings.TrimSuffix(word, "Sync")]) {
+		if word := source[i:end]; word != "" && (word == "qx" || word == "fs" || word == "read" || lib.triggers[strings.TrimSuffix(word, "Sync")]) {
 			return true
 		}
 		i = end + 1

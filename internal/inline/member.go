@@ -100,7 +100,19 @@ func (r *reader) apply(callee value, c call) value {
 	if r.lang == JavaScript && callee.text == "sql" {
 		return r.perform(query, c)
 	}
-	return opaqueCall(c)
+	return r.foreignCall(callee.text[strings.LastIndexByte(callee.text, '.')+1:], c)
+}
+
+// foreignCall is opaqueCall, but a client made from a secret does not show it.
+func (r *reader) foreignCall(title string, c call) value {
+	v := opaqueCall(c)
+	switch {
+	case strings.HasSuffix(title, "Client"), hasWord("connect login create_engine from_url createConnection createPool", title):
+		v.taint = 0
+	case isUpper(byteAt(title, 0)), title == "new":
+		v.taint &^= r.variables
+	}
+	return v
 }
 
 // credentials are the names of arguments that use a secret without showing it.
@@ -146,8 +158,10 @@ func (r *reader) method(c call, field string) value {
 		return r.getenv(arg, c.arg(1, "default"))
 	case self.kind == environ && hasWord("update setdefault set", field), self.kind == pattern && field == "exec" && arg.taint == 0:
 		return value{}
+	case field == "then":
+		return r.apply(arg, call{args: []value{self}})
 	case self.kind == request:
-		r.exposed |= opaqueCall(c).taint &^ downloaded
+		r.send(opaqueCall(c).taint)
 		if fn := c.callback(); fn != nil {
 			return r.invoke(fn, []value{self})
 		}
@@ -168,7 +182,10 @@ func (r *reader) method(c call, field string) value {
 		return r.matching(self, "", arg, "*")
 	case "includes", "include?", "has":
 		return r.matching(self, "*", arg, "*")
-	case "split":
+	case "split", "partition":
+		if arg.text == "=" && !r.known(self) { // the name in NAME=value is no secret
+			return listOf(value{}, value{taint: self.taint})
+		}
 		if r.known(self) {
 			return texts(pick(arg.isText() && arg.text != "", strings.SplitN(self.text, arg.text, maxItems+1), strings.Fields(self.text)))
 		}
@@ -184,7 +201,7 @@ func (r *reader) method(c call, field string) value {
 	if fn := c.callback(); fn != nil {
 		return r.invoke(fn, []value{self})
 	}
-	return opaqueCall(c)
+	return r.foreignCall(field, c)
 }
 
 func (r *reader) collectionMethod(c call, field string) (value, bool) {

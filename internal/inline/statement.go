@@ -58,7 +58,21 @@ func seek(toks []token, words string) (int, bool) {
 // program evaluates source as statements.
 func (r *reader) program(source string) value {
 	defer r.runPending(len(r.pending))
-	return r.nest(source, r.statements)
+	return r.nest(source, func() value {
+		r.hoist()
+		return r.statements()
+	})
+}
+
+// hoist defines the outermost functions, which may be called from above them.
+func (r *reader) hoist() {
+	for i := 0; i < len(r.toks) && (r.lang == JavaScript || r.lang.sigils()); i += int(r.toks[i].span) + 1 {
+		if t := r.toks[i]; t.is(pick(r.lang == Perl, "sub", "function")) && r.peek(i+1).kind == tName {
+			mark := len(r.pending)
+			r.within(r.toks[i+1:], func() value { return r.definition(t) })
+			r.pending = r.pending[:mark]
+		}
+	}
 }
 
 // fragment evaluates an expression that is interpolated into a string.

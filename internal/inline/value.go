@@ -25,7 +25,10 @@ const (
 // taint has a bit for each file or variable whose content a value may hold.
 type taint uint64
 
-const downloaded taint = 1 << 63
+const (
+	sharedBit  taint = 1 << 62
+	downloaded taint = 1 << 63
+)
 
 // A source ties a bit of taint to the operation that read it.
 type source struct {
@@ -91,7 +94,7 @@ func (v value) elements() []value {
 	if v.kind == list && len(v.items) > 0 {
 		return v.items
 	}
-	return []value{{taint: v.taint}}
+	return []value{pick(v.kind == list || v.kind == handle || v.kind == name, value{taint: v.taint}, v)}
 }
 
 // flatten spreads lists, and leaves out options and callbacks.
@@ -205,7 +208,7 @@ func (r *reader) matching(subject value, before string, literal value, after str
 }
 
 // track emits an operation that reads something, and returns the content's
-// taint. Past 63 of them, the last bit is shared.
+// taint. Sources that find no bit of their own get sharedBit.
 func (r *reader) track(op Op) taint {
 	for _, s := range r.sources[:min(len(r.sources), 63)] {
 		if seen := &r.ops[s.op]; seen.Kind == op.Kind && seen.Path == op.Path && seen.Text == op.Text && seen.Dir == r.Dir {
@@ -218,6 +221,10 @@ func (r *reader) track(op Op) taint {
 	return bit
 }
 
+// send notes that content goes to the network. A single variable sent there is
+// a credential in use, and nobody sees it.
+func (r *reader) send(content taint) { r.exposed |= content &^ r.variables }
+
 func (r *reader) getenv(key, fallback value) value {
 	v := value{kind: text, text: r.Unknown}
 	if !r.known(key) || key.text == "" {
@@ -225,6 +232,7 @@ func (r *reader) getenv(key, fallback value) value {
 		return v
 	}
 	v.taint = r.track(Op{Kind: PrintEnv, Text: key.text})
+	r.variables |= v.taint &^ sharedBit
 	switch {
 	case r.Getenv != nil:
 		v.text = r.Getenv(key.text)
