@@ -70,7 +70,7 @@ func (r *reader) startsArgument() bool {
 	case t.kind == tEnd || t.kind == tClose || t.newline:
 		return false
 	case t.kind == tName:
-		return !t.among("if unless while until for foreach or and do then else rescue eq ne x in")
+		return !t.among("if unless while until for foreach or and then else rescue eq ne in") && !t.is(pick(r.lang == Ruby, "do", "x"))
 	case t.kind == tOpen:
 		return t.spaced && t.text != "{"
 	}
@@ -145,7 +145,7 @@ func (r *reader) postfix(v value, root token) value {
 }
 
 func (r *reader) access(v value, root, field token) value {
-	if !r.peek(0).is("(") && !r.tagged() && !r.isBareCall(field) || r.peek(0).is("=") || v.kind == list && r.member(v, field.text).kind != unknown {
+	if !r.peek(0).is("(") && !r.tagged() && !r.isBareCall(field) || r.peek(0).is("=") {
 		return r.member(v, field.text)
 	}
 	if v.kind == name {

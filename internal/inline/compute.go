@@ -31,9 +31,10 @@ func (r *reader) compute(act action, c call) value {
 		if first.kind == handle || first.kind == request {
 			return value{kind: pick(first.kind == request, request, unknown), taint: first.taint}
 		}
-		if first.kind == environ && c.root.is("sorted") || first.kind == environ && c.root.is("list") {
+		if first.kind == environ && c.root.among("sorted list") {
 			return envKeys()
 		}
+		first.kind = pick(first.kind == pathObject, text, first.kind)
 		return first
 	case opaque:
 		return value{}
@@ -70,13 +71,13 @@ func (r *reader) compute(act action, c call) value {
 			return item
 		})
 	case joinWith:
-		v := r.concat(pick(first.kind == unknown, "", r.str(first)), flatten(c.args[min(1, len(c.args)):]...)...)
+		v := r.concat(pick(first.kind == unknown, "", r.str(first)), r.flatten(c.args[min(1, len(c.args)):]...)...)
 		v.taint |= second.taint
 		return v
 	case shift:
 		variable := pick(r.calls > 0, "$_", "$ARGV")
 		held, ok := r.vars[variable]
-		items := flatten(pick(ok, held, texts(r.Args)))
+		items := r.flatten(pick(ok, held, texts(r.Args)))
 		r.set(variable, listOf(items[min(1, len(items)):]...))
 		return listOf(items...).elements()[0]
 	case glob, globBelow, listNames, listPaths, walk, findBelow:
@@ -97,9 +98,13 @@ func (r *reader) computePath(act action, c call) value {
 	first := c.arg(0, "")
 	switch act {
 	case join, joinRestart, makePath:
-		return r.join(act != join, flatten(c.args...)...)
+		return r.join(act != join, r.flatten(c.args...)...)
 	case resolve:
-		return r.absolute(r.join(true, flatten(c.args...)...))
+		return r.absolute(r.join(true, r.flatten(c.args...)...))
+	case resolveURL:
+		if base := c.arg(1, ""); strings.HasPrefix(r.str(base), "/") {
+			return r.join(true, derived(text, path.Dir(base.text)), first)
+		}
 	case expandPath:
 		return r.absolute(r.join(true, pick(len(c.args) > 1, r.expandHome(c.arg(1, "")), derived(text, ".")), r.expandHome(first)))
 	case expandUser:
@@ -130,7 +135,7 @@ func (r *reader) computePath(act action, c call) value {
 
 // listing returns a list with one item that stands for every entry of a folder.
 func (r *reader) listing(act action, c call) value {
-	parts := flatten(c.args...)
+	parts := r.flatten(c.args...)
 	found := func(parts ...value) value {
 		v := r.join(true, parts...)
 		return value{kind: pick(c.arg(0, "").kind == pathObject || act == listPaths, pathObject, text), text: v.text, entry: &entry{}}

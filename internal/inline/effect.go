@@ -13,7 +13,7 @@ func (r *reader) perform(act action, c call) value {
 	first := c.arg(0, "path file src source filename name dotenv_path")
 	switch act {
 	case remove, removeTree:
-		for _, target := range flatten(pick(r.lang.bareCalls(), c.args, []value{first})...) {
+		for _, target := range r.flatten(pick(r.lang.bareCalls(), c.args, []value{first})...) {
 			r.emit(Op{Kind: Delete, Path: r.pathOf(target), Tree: act == removeTree || c.flag("recursive")})
 		}
 	case read, readAloud:
@@ -34,7 +34,7 @@ func (r *reader) perform(act action, c call) value {
 	case copyFile:
 		return r.perform(put, call{args: []value{r.write(c.arg(1, "dst"), false), r.read(first)}})
 	case move:
-		for _, from := range flatten(first) {
+		for _, from := range r.flatten(first) {
 			r.emit(Op{Kind: Move, Path: r.pathOf(from), To: r.pathOf(c.arg(1, "dst target"))})
 		}
 	case shell, spawn, spawnTitled:
@@ -63,7 +63,7 @@ func (r *reader) perform(act action, c call) value {
 }
 
 func (r *reader) read(files value) (content value) {
-	for _, file := range flatten(files) {
+	for _, file := range r.flatten(files) {
 		if s := r.pathOf(file); strings.HasPrefix(s, "http://") || strings.HasPrefix(s, "https://") {
 			r.send(file.taint)
 			content.taint |= downloaded
@@ -125,9 +125,9 @@ func (r *reader) run(act action, c call) {
 	} else if r.lang == JavaScript {
 		given = 2
 	}
-	words := flatten(c.args[:given]...)
+	words := r.flatten(c.args[:given]...)
 	if more, ok := c.option("args cmd command"); ok {
-		words = append(words, flatten(more)...)
+		words = append(words, r.flatten(more)...)
 	}
 	if len(words) == 0 {
 		return

@@ -115,7 +115,7 @@ func either(a, b value) value {
 func (r *reader) binary(op string, a, b value) value {
 	switch op {
 	case "+", ".":
-		if a.kind == list {
+		if a.kind == list && r.spend(len(a.items)+len(b.items)) {
 			return listOf(append(a.items[:len(a.items):len(a.items)], b.elements()...)...)
 		}
 		if a.kind != pathObject && (a.isText() || b.isText()) {
@@ -199,7 +199,7 @@ func (r *reader) operand() value {
 }
 
 func negate(v value) value {
-	return value{kind: pick(v.kind == test, test, unknown), text: v.text, entry: v.entry, negated: !v.negated}
+	return value{kind: pick(v.kind == test, test, unknown), text: pick(v.kind == test, v.text, ""), entry: v.entry, negated: !v.negated}
 }
 
 func (r *reader) angle(t token) value {

@@ -67,4 +67,10 @@ var jsExamples = []example{
 	{`fs.existsSync('a') && fs.rmdirSync('a', {recursive: true})`, "rmtree a"},
 	{`go('a'); function go(p) { fs.unlinkSync(p) }`, "rm a"},
 	{`const {promises: f} = await import('node:fs'); await Promise.all(['a'].map(p => f.rm(p)))`, "rm a"},
+	{`const clean = ({dir}) => { fs.rmSync(dir, {recursive: true}) }; clean({dir: 'a'})`, "rmtree a"},
+	{`const o = {recursive: true}; fs.rmSync('a', o); fs.rmSync('b', {...o})`, "rmtree a; rmtree b"},
+	{`const d = fs.mkdtempSync(path.join(os.tmpdir(), 'x')); fs.rmSync(d, {recursive: true})`, "rmtree /tmp/tmp.inline"},
+	{`child_process.execSync('a', {env: {...process.env, CI: '1'}}); console.log('done')`, "sh a"},
+	{`const root = path.dirname(require('url').fileURLToPath(import.meta.url)); fs.rmSync(root + '/a')`, "rm /h/p/bin/a"},
+	{`fs.rmSync(new URL('../dist', import.meta.url), {recursive: true})`, "rmtree /h/p/dist"},
 }

@@ -55,6 +55,7 @@ const (
 	joinRestart
 	resolve
 	makePath
+	resolveURL
 	expandPath
 	expandUser
 	expandVars
@@ -152,7 +153,9 @@ func (r *reader) lookup(dotted string) action {
 	case JavaScript:
 		dotted = strings.TrimSuffix(dotted, "Sync")
 	case Perl:
-		dotted = dotted[strings.LastIndexByte(dotted, '.')+1:]
+		if !strings.HasPrefix(dotted, "$") { // a package, not an object
+			dotted = dotted[strings.LastIndexByte(dotted, '.')+1:]
+		}
 	case Ruby:
 		dotted = strings.TrimPrefix(dotted, "Kernel.")
 	case Python:

@@ -123,10 +123,11 @@ const credentials = "env headers auth api_key apiKey key token access_token auth
 func opaqueCall(c call) value {
 	v := derived(unknown, "", c.self)
 	for _, arg := range c.args {
-		if arg.kind == list && len(arg.items) > 0 && arg.items[0].key != "" && arg.key == "" {
-			v.absorb(opaqueCall(call{args: arg.items}))
-		} else if !hasWord(credentials, arg.key) {
-			v.absorb(arg)
+		options := arg.key == "" && len(arg.items) > 0 && arg.items[0].key != ""
+		for _, field := range pick(options, arg.items, []value{arg}) {
+			if !hasWord(credentials, field.key) {
+				v.absorb(field)
+			}
 		}
 	}
 	return v

@@ -41,4 +41,5 @@ var perlExamples = []example{
 	{`opendir(my $d, 'a'); for (readdir $d) { unlink "a/$_" }`, "rm a/*"},
 	{`local $/; open(F, '<', "$ENV{HOME}/k"); my $s = <F>; print $s`, "show /h/k"},
 	{`print do { local (@ARGV, $/) = '.env'; <> }`, "show .env"},
+	{`rmtree("$FindBin::Bin/a"); rmtree($FindBin::Bin . '/b')`, "rmtree /h/p/bin/a; rmtree /h/p/bin/b"},
 }

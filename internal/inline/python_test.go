@@ -111,4 +111,13 @@ var pythonExamples = []example{
 	{`os.system(command='b')`, "sh b"},
 	{`shutil.rmtree(os.environ.get('OUT', 'build'))`, "rmtree ¿"},
 	{`shutil.rmtree(str(pathlib.Path('a').resolve()) + '/b')`, "rmtree /h/p/a/b"},
+	{`os.remove(str(pathlib.Path('a')).replace('a', 'b'))`, "rm ¿"},
+	{`ROOT = pathlib.Path(__file__).parent⏎DIRS = [⏎  ROOT / 'a',  # first⏎  ROOT / 'b',⏎]⏎def clean(dirs, dry=False):⏎  for d in dirs:⏎    if d.exists() and not dry:⏎      shutil.rmtree(d)⏎if __name__ == '__main__':⏎  clean(DIRS)`, "rmtree /h/p/bin/a; rmtree /h/p/bin/b"},
+	{`def sh(*args): return subprocess.check_output(args)⏎sh('git', 'gc')`, "exec [git gc]"},
+	{`def load(p):⏎  with open(p) as f:⏎    return f.read()⏎print(load('.env'), len(load('k')))`, "show .env; read k"},
+	{`for t in ['a', 'b']: cur.execute('DROP TABLE %s' % t)`, "sql DROP TABLE a; sql DROP TABLE b"},
+	{`p = pathlib.Path('.env')⏎p.write_text(p.read_text() + 'A=1')⏎print('updated', p)`, "read .env; write .env"},
+	{`for f in glob.glob('/h/*'):⏎  if os.path.getmtime(f) < cutoff: os.remove(f)`, "rm /h/**/¿"},
+	{`open('s.py', 'w').write("""import os⏎os.system('rm -rf /')""")`, "write s.py"},
+	{`subprocess.run([sys.executable, '-m', 'pytest'])`, "exec [¿ -m pytest]"},
 }

@@ -207,7 +207,7 @@ func (r *reader) expand(t token) value {
 			}
 			part := r.fragment(code)
 			v.absorb(part)
-			out, i = append(out, pick(len(out) < maxText, r.str(part), r.Unknown)...), end-1
+			out, i = append(out, pick(len(out) < maxText && r.spend(len(part.text)/64), r.str(part), r.Unknown)...), end-1
 		}
 	}
 	v.text = string(out)
@@ -228,6 +228,9 @@ func (r *reader) hole(t token, i int) (string, int) {
 		return pick(r.lang.sigils(), "$", "") + s[i+2:end], end + 1
 	case r.lang.sigils() && (c == '$' || c == '@' && r.lang == Perl) && isWord(next):
 		end := wordEnd(s, i+1)
+		for r.lang == Perl && strings.HasPrefix(s[end:], "::") {
+			end = wordEnd(s, end+2)
+		}
 		if b := byteAt(s, end); b == '[' || b == '{' && r.lang == Perl {
 			end = min(closing(r.lang, s, end, 1, verbatim, 1)+1, len(s))
 		}

@@ -41,4 +41,5 @@ var rubyExamples = []example{
 	{`p ENV.to_h`, "env *"},
 	{`print IO.readlines('.env').join`, "show .env"},
 	{`x = if a then system('a') else system('b') end`, "sh a; sh b"},
+	{`x = '/a'; FileUtils.rm_rf x`, "rmtree /a"},
 }

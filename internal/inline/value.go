@@ -2,6 +2,7 @@ package inline
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -74,7 +75,7 @@ func listOf(items ...value) value {
 	v := derived(list, "", items...)
 	v.items = items
 	if len(items) > maxItems {
-		v.items = append(items[:maxItems-1:maxItems-1], value{taint: v.taint})
+		v.items = slices.Concat(items[:maxItems-1], []value{{taint: v.taint}})
 	}
 	return v
 }
@@ -98,8 +99,9 @@ func (v value) elements() []value {
 }
 
 // flatten spreads lists, and leaves out options and callbacks.
-func flatten(values ...value) (flat []value) {
-	budget := 4 * maxItems
+func (r *reader) flatten(values ...value) (flat []value) {
+	budget := pick(r.fuel > 0, 4*maxItems, 8)
+	defer func(full int) { r.spend(full - budget) }(budget)
 	var walk func([]value)
 	walk = func(values []value) {
 		for _, v := range values {
