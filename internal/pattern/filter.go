@@ -58,9 +58,7 @@ func (f *filter) alternatives(text *Text, depth int) (possible bool) {
 func (f *filter) sequence(text *Text, depth int) (last kind, held bool) {
 	for {
 		if plain := f.plain(); text != nil {
-			for i := 0; i < len(plain) && text != nil; i++ {
-				text = f.extend(text, rune(plain[i]))
-			}
+			text = f.extendPlain(text, plain)
 		}
 		t := f.next()
 		if t.kind == char {
@@ -107,36 +105,55 @@ func (f *filter) plain() string {
 	if f.low != 0 {
 		return ""
 	}
-	for i := range len(f.rest) {
-		switch b := f.rest[i]; {
-		case 'a' <= b && b <= 'z':
-		case b == '*' || b == '+' || b == '?' || b == '{':
-			return f.take(max(i-1, 0))
-		case b == '\\' || b == '(' || b == ')' || b == '|' || b == '.' || b == '[' || b == '^' || b == '$' || b >= utf8.RuneSelf:
-			return f.take(i)
-		}
+	rest, n := f.rest, 0
+	for n < len(rest) && rest[n] < utf8.RuneSelf && !isSyntax[rest[n]] {
+		n++
 	}
-	return f.take(len(f.rest))
+	if n > 0 && n < len(rest) && (rest[n] == '*' || rest[n] == '+' || rest[n] == '?' || rest[n] == '{') {
+		n--
+	}
+	return f.take(n)
+}
+
+var isSyntax = [utf8.RuneSelf]bool{
+	'\\': true, '(': true, ')': true, '|': true, '.': true, '[': true, '^': true, '$': true,
+	'*': true, '+': true, '?': true, '{': true,
 }
 
 // extend adds a unit to the run. Like flush, it returns nil once text is ruled out.
 func (f *filter) extend(text *Text, unit rune) *Text {
-	switch {
-	case unit >= firstSurrogate, unit >= utf8.RuneSelf && f.ignoreCase:
+	if unit >= firstSurrogate || unit >= utf8.RuneSelf && f.ignoreCase {
 		return f.flush(text) // these have more than one spelling in bytes
-	case f.ignoreCase && 'A' <= unit && unit <= 'Z':
-		unit += 'a' - 'A'
 	}
-	if f.length = len(utf8.AppendRune(f.run[:f.length], unit)); f.length > len(f.run)-utf8.UTFMax {
-		return f.flush(text)
+	return f.extendPlain(text, string(unit))
+}
+
+func (f *filter) extendPlain(text *Text, plain string) *Text {
+	for {
+		n := copy(f.run[f.length:], plain)
+		if f.length += n; n == len(plain) {
+			return text
+		}
+		if text, plain = f.flush(text), plain[n:]; text == nil {
+			return nil
+		}
 	}
-	return text
 }
 
 // flush ends the run, and returns text only if it holds the run.
 func (f *filter) flush(text *Text) *Text {
+	if f.length == 0 {
+		return text
+	}
 	run := f.run[:f.length]
-	if f.length = 0; text == nil || len(run) > 0 && !text.contains(string(run)) {
+	if f.length = 0; f.ignoreCase {
+		for i, b := range run {
+			if 'A' <= b && b <= 'Z' {
+				run[i] += 'a' - 'A'
+			}
+		}
+	}
+	if text == nil || !text.contains(string(run)) {
 		return nil
 	}
 	return text

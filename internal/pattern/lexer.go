@@ -159,7 +159,7 @@ func (l *lexer) groupNames() []string {
 			l.groups = append(l.groups, "")
 		default:
 			if name := ahead.groupName(); name != "" {
-				l.groups = append(l.groups, strings.Clone(name))
+				l.groups = append(l.groups, name)
 			}
 		}
 	}

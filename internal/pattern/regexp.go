@@ -20,7 +20,7 @@ import (
 // Bounds on one match that needs backtracking.
 const (
 	maxBacktrackTime  = 2 * time.Second
-	maxBacktrackSlots = 4 << 20 // 32 MiB
+	maxBacktrackSlots = 2 << 20 // 16 MiB
 )
 
 // A SyntaxError says why a source is not a regular expression.
@@ -45,7 +45,7 @@ func New(source string, ignoreCase bool) *Regexp {
 	return &Regexp{source: source, ignoreCase: ignoreCase}
 }
 
-// Validate compiles the expression. Its error is a [*SyntaxError].
+// Validate compiles the expression. A bad source gives a [*SyntaxError].
 func (r *Regexp) Validate() error {
 	r.once.Do(func() { r.err = r.compile() })
 	return r.err
@@ -56,14 +56,15 @@ func (r *Regexp) compile() error {
 		return err
 	}
 	needs := needsOf(r.source)
+	source := translate(r.source, r.ignoreCase, needs.backreference)
 	var err error
 	if !needs.lookaround && !needs.backreference {
 		// This still fails on a count above 1,000, which the other engine takes.
-		if r.linear, err = regexp.Compile(translate(r.source, r.ignoreCase, linearEngine)); err == nil {
+		if r.linear, err = regexp.Compile(source); err == nil {
 			return nil
 		}
 	}
-	source, options := translate(r.source, r.ignoreCase, backtrackingEngine), regexp2.ECMAScript
+	options := regexp2.ECMAScript
 	if !needs.backreference && startsAnywhere(r.source) {
 		source = atLineStart + source
 	}
@@ -71,7 +72,8 @@ func (r *Regexp) compile() error {
 		options |= regexp2.IgnoreCase
 	}
 	if r.backtracking, err = regexp2.Compile(source, options, regexp2.OptionMaxBacktrackingStackSize(maxBacktrackSlots)); err != nil {
-		return &SyntaxError{Cause: err.Error()}
+		// Not a SyntaxError, for which a rule is ignored: JavaScript would enforce this one.
+		return call.Fail(call.CodeMisconfigured, "a pattern is too complex to compile; ask the rule's owner to simplify it")
 	}
 	r.backtracking.MatchTimeout = maxBacktrackTime
 	return nil
@@ -91,9 +93,9 @@ func (r *Regexp) Match(ctx context.Context, text *Text) (bool, error) {
 		return false, tooSlow()
 	}
 	if r.linear != nil {
-		return r.linear.MatchString(text.shiftedUnits()), nil
+		return r.linear.MatchString(text.units()), nil
 	}
-	return r.backtrack(ctx, text.units())
+	return r.backtrack(ctx, text.unitRunes())
 }
 
 // backtrack runs the match aside because the engine takes no context. An

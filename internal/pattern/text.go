@@ -22,8 +22,8 @@ type Text struct {
 
 	lower lazy[*Text]
 	grams lazy[gramSet]
-	utf16 lazy[[]rune]
-	shift lazy[string]
+	utf16 lazy[string]
+	runes lazy[[]rune]
 	words lazy[[]word]
 }
 
@@ -57,36 +57,26 @@ func (t *Text) contains(literal string) bool {
 	return strings.Contains(t.raw, literal)
 }
 
-// units returns the text as UTF-16 code units.
-func (t *Text) units() []rune {
-	return t.utf16.get(func() []rune {
-		units := make([]rune, 0, len(t.raw))
-		for _, r := range t.raw {
-			if r > maxUnit {
-				high, low := utf16.EncodeRune(r)
-				units, r = append(units, high), low
-			}
-			units = append(units, r)
-		}
-		return units
-	})
-}
-
-// shiftedUnits returns the code units as a string, one character each.
-func (t *Text) shiftedUnits() string {
-	return t.shift.get(func() string {
+// units returns the text with one character for each UTF-16 code unit, shifted.
+func (t *Text) units() string {
+	return t.utf16.get(func() string {
 		if !strings.ContainsFunc(t.raw, func(r rune) bool { return r >= firstSurrogate }) {
 			return t.raw
 		}
 		var out strings.Builder
-		for _, unit := range t.units() {
-			out.WriteRune(shifted(unit))
+		for _, unit := range utf16.Encode([]rune(t.raw)) {
+			out.WriteRune(shifted(rune(unit)))
 		}
 		return out.String()
 	})
 }
 
-// shifted moves units past the surrogates, which UTF-8 cannot hold, keeping their order.
+func (t *Text) unitRunes() []rune {
+	return t.runes.get(func() []rune { return []rune(t.units()) })
+}
+
+// shifted moves units past the surrogates, which neither engine can search for,
+// keeping their order.
 func shifted(unit rune) rune {
 	if unit >= firstSurrogate {
 		return unit + surrogates

@@ -4,24 +4,24 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-)
-
-type engine int
-
-const (
-	linearEngine       engine = iota // Go's regexp, over Text.shiftedUnits
-	backtrackingEngine               // regexp2, over Text.units
+	"unicode/utf8"
 )
 
 // translate spells a valid source out as explicit sets of code units, so that an
-// engine's own idea of an escape, a class or case plays no part.
-func translate(source string, ignoreCase bool, to engine) string {
+// engine's own idea of an escape, a class or case plays no part. Both engines
+// read the result, and match it against Text.units.
+func translate(source string, ignoreCase, capture bool) string {
 	var out strings.Builder
 	l := newLexer(source)
 	for t := l.next(); t.kind != end; t = l.next() {
 		switch t.kind {
 		case char, class:
-			to.writeSet(&out, unitsOf(t, ignoreCase))
+			writeSet(&out, unitsOf(t, ignoreCase))
+		case open:
+			if t.text == "(" && !capture {
+				t.text = "(?:" // a capture costs memory each time it repeats
+			}
+			out.WriteString(t.text)
 		case backreference:
 			fmt.Fprintf(&out, `(?:\%d)`, t.value)
 		default:
@@ -45,27 +45,27 @@ func (r repeat) write(out *strings.Builder) {
 	}
 }
 
-func (e engine) writeSet(out *strings.Builder, set unitSet) {
+func writeSet(out *strings.Builder, set unitSet) {
 	if len(set) == 0 {
 		out.WriteString(`[^\s\S]`)
 		return
 	}
 	out.WriteByte('[')
 	for _, s := range set {
-		e.writeUnit(out, s.first)
+		writeUnit(out, s.first)
 		if s.last > s.first {
 			out.WriteByte('-')
-			e.writeUnit(out, s.last)
+			writeUnit(out, s.last)
 		}
 	}
 	out.WriteByte(']')
 }
 
-func (e engine) writeUnit(out *strings.Builder, unit rune) {
-	if e == linearEngine {
-		fmt.Fprintf(out, `\x{%x}`, shifted(unit))
+func writeUnit(out *strings.Builder, unit rune) {
+	if unit < utf8.RuneSelf {
+		fmt.Fprintf(out, `\x%02x`, unit)
 	} else {
-		fmt.Fprintf(out, `\u%04x`, unit)
+		out.WriteRune(shifted(unit))
 	}
 }
 
