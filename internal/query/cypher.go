@@ -11,7 +11,9 @@ func Cypher(text string) []Statement {
 		// The shell's own commands end with their line.
 		switch name, argument, _ := strings.Cut(strings.TrimSpace(line), " "); name {
 		case ":source":
-			found = append(found, Statement{Summary: "included file", Include: fileName(argument)})
+			if file := fileName(argument); file != "" {
+				found = append(found, Statement{Summary: "included file", Include: file})
+			}
 		case ":use", ":begin", ":commit", ":rollback", ":param":
 			if _, after, ok := strings.Cut(argument, ";"); ok {
 				rest.WriteString(after + "\n")

@@ -61,10 +61,11 @@ func (m mongo) call(i int) Statement {
 		return Statement{}
 	}
 	arguments := m.inside(open)
-	switch first := arguments.at(0); {
-	case first.kind == literal && t.text == "load" && !isMethod:
+	first := arguments.at(0)
+	switch hasString := first.kind == literal && first.text != ""; {
+	case hasString && t.text == "load" && !isMethod:
 		return Statement{Summary: "load()", Include: first.text}
-	case first.kind == literal && (t.text == "execSync" || t.text == "exec"):
+	case hasString && (t.text == "execSync" || t.text == "exec"):
 		if t.text == "execSync" || m.at(i-3).text == "child_process" {
 			return Statement{Summary: "shell escape", Shell: first.text}
 		}

@@ -60,7 +60,10 @@ func (l *lexer) sqlToken() token {
 		return l.dollar()
 	case '@', '#', '?', '%', '&', ':':
 		// Variables, temporary tables and the placeholders of clients and of format().
-		if next := l.peek(1); c == '?' || isWordByte(next) || next == c && (c == '@' || c == '#') {
+		if next := l.peek(1); c == ':' && next == '"' {
+			l.pos++
+			return token{kind: quotedName, text: l.quoted(next, false)}
+		} else if c == '?' || isWordByte(next) || next == c && (c == '@' || c == '#') {
 			if next == c && c != '?' {
 				l.pos++
 			}
@@ -79,14 +82,16 @@ func (l *lexer) followsSpaceOrDot() bool {
 }
 
 func (l *lexer) wordOrPrefixedString() token {
-	start := l.pos
-	t := l.wordOrNumber()
-	if l.delimiter != "" { // END$$
-		if n := strings.Index(t.text, l.delimiter); n > 0 {
-			l.pos = start + n
-			return token{kind: word, text: t.text[:n], key: l.upper[start:l.pos]}
+	if l.delimiter != "" && isWordByte(l.delimiter[0]) { // END$$
+		for end := l.pos + 1; end < len(l.text) && isWordByte(l.text[end]); end++ {
+			if strings.HasPrefix(l.text[end:], l.delimiter) {
+				t := token{kind: word, text: l.text[l.pos:end], key: l.upper[l.pos:end]}
+				l.pos = end
+				return t
+			}
 		}
 	}
+	t := l.wordOrNumber()
 	if l.peek(0) != '\'' {
 		return t
 	}

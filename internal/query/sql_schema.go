@@ -84,6 +84,9 @@ func (s *statement) destroy(loss Loss, verb, object string, first int) {
 			s.report(loss, verb, name)
 			return
 		}
+		if loss == Drop {
+			delete(s.created, createdKey(object, name)) // a temporary table may have hidden a real one
+		}
 		if !s.at(next).is(",") {
 			s.write(verb, name)
 			return

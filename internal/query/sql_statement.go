@@ -73,7 +73,9 @@ func (s *statement) starts(i int) bool {
 	if s.at(0).is("GRANT", "REVOKE", "CREATE", "ALTER", "AUDIT") && previous.key != "(" {
 		return false
 	}
-	return previous.is("(", ")", "THEN", "ELSE", "BEGIN", "LOOP", "ANALYZE", "ANALYSE", "VERBOSE", "AS", "BATCH", "EXEC")
+	return previous.is("(", ")", "THEN", "ELSE", "BEGIN", "LOOP", "ANALYZE", "ANALYSE", "VERBOSE", "BATCH", "EXEC") ||
+		previous.key == "AS" && s.at(0).is("PREPARE") ||
+		s.dialect == Generic && s.at(i).is("DROP", "TRUNCATE") && holdsData(s.at(i+1).key)
 }
 
 func (s *statement) isReferentialAction(i int) bool {
@@ -188,7 +190,8 @@ func (s *statement) update(i int) {
 
 // change reports a DELETE or UPDATE, with its loss if it reaches every row.
 func (s *statement) change(i int, loss Loss, verb, name string) {
-	if s.isScratch("TABLE", name) || s.isFiltered(i, s.extent(i)) {
+	throughCTE := s.dialect == SQLServer && s.at(0).is("WITH") && strings.EqualFold(s.at(1).text, name)
+	if throughCTE || s.isScratch("TABLE", name) || s.isFiltered(i, s.extent(i)) {
 		loss = None
 	}
 	s.report(loss, verb, name)
@@ -226,8 +229,10 @@ func (s *statement) isScratch(object, name string) bool {
 	if (s.dialect == SQLServer || s.dialect == Generic) && name != "" && (name[0] == '#' || name[0] == '@') {
 		return true
 	}
-	return s.created[object+" "+name]
+	return s.created[createdKey(object, name)]
 }
+
+func createdKey(object, name string) string { return object + " " + strings.ToLower(name) }
 
 func (s *statement) remember(object, name string) {
 	if name == "" || strings.Contains(name, unknown) {
@@ -236,5 +241,5 @@ func (s *statement) remember(object, name string) {
 	if s.created == nil {
 		s.created = map[string]bool{}
 	}
-	s.created[object+" "+strings.ToLower(name)] = true
+	s.created[createdKey(object, name)] = true
 }

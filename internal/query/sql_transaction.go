@@ -38,8 +38,8 @@ func (s *statement) control(i int) {
 		} else if !s.at(j).is("TO", "PREPARED") {
 			s.undo(0)
 			s.commit()
-			s.created = nil
 		}
+		s.created = nil
 	}
 }
 

@@ -166,6 +166,9 @@ func (r *redactor) assigned(name string, i int, colon bool) {
 	if !containsFold(name, "pass", "secret", "token", "key", "credential", "auth", "cookie", "pw", "pat") {
 		return
 	}
+	if colon && strings.HasPrefix(name, "secrets.") {
+		return // a rule's id
+	}
 	v := valueAt(r.text, i)
 	_, last := lastWord(name)
 	switch {
@@ -192,7 +195,7 @@ func mayBeSecret(name, last, value string) bool {
 	if len(value) < 8 || hasAnyPrefix(value, "/", "./", "../", "~/", "http") || isPhrase(value) || strings.Contains(value, " ") {
 		return false
 	}
-	return equalsFold(last, "key", "keys", "auth", "tokens") ||
+	return equalsFold(last, "key", "keys", "auth") ||
 		containsFold(name, "pass", "secret", "token", "key", "credential", "auth") && !containsFold(name, "author") &&
 			strings.ContainsAny(value, "0123456789") && strings.Trim(value, "0123456789") != ""
 }
