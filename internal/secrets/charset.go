@@ -9,7 +9,7 @@ import (
 type charset uint16
 
 const (
-	unbroken charset = 1 << iota // can stand inside a credential or its URL; must be the lowest bit
+	unbroken charset = 1 << iota // can stand inside a credential or its URL
 	digit
 	lower
 	upper

@@ -41,11 +41,15 @@ func each(text string, yield func(Match) bool) {
 	}
 }
 
-// eachToken yields the single-line credentials of text[from:]. Each is at
-// least 19 unbroken bytes long, so it covers four aligned blocks of four: the
-// loop tests for that without a branch per byte, and ordinary words cost no more.
+// shortestToken is the fewest unbroken bytes that a single-line credential takes.
+const shortestToken = 19
+
+// shortestTail is the fewest that follow the place where one is recognised: ://:password@h.io.
+const shortestTail = 16
+
+// eachToken yields the single-line credentials of text[from:].
 func eachToken(text string, from int, yield func(Match) bool) bool {
-	if len(text)-from < 16 {
+	if len(text)-from < shortestToken {
 		return true
 	}
 	ix := loadIndex()
@@ -54,26 +58,34 @@ func eachToken(text string, from int, yield func(Match) bool) bool {
 		if !ok {
 			return true
 		}
-		for i = start; i < len(text) && ix.sets[text[i]]&unbroken != 0; {
+		end := ix.span(text, start+shortestToken, unbroken)
+		for i = start; end-i >= shortestTail; {
 			m, next := ix.matchAt(text, i, i == start)
 			if m.Shape != "" && !yield(m) {
 				return false
 			}
 			i = next
 		}
+		i = max(i, end)
 	}
 }
 
+// nextLongWord finds the next run of shortestToken unbroken bytes. Such a run
+// covers one of the windows that are probed, so a third of ordinary text is
+// never read, and the rest without a branch per byte.
 func (ix *index) nextLongWord(text string, from int) (start int, ok bool) {
-	var blocks charset
+	const window, stride = 8, shortestToken - 8 + 1
 	sets := &ix.sets
-	for rest := text[from:]; len(rest) >= 4; rest = rest[4:] {
-		blocks = blocks<<1 | sets[rest[0]]&sets[rest[1]]&sets[rest[2]]&sets[rest[3]]&unbroken
-		if blocks&15 == 15 {
-			start = len(text) - len(rest) - 12
-			for start > from && sets[text[start-1]]&unbroken != 0 {
-				start--
-			}
+	for i := from; i+window <= len(text); i += stride {
+		w := text[i : i+window]
+		if sets[w[0]]&sets[w[1]]&sets[w[2]]&sets[w[3]]&sets[w[4]]&sets[w[5]]&sets[w[6]]&sets[w[7]]&unbroken == 0 {
+			continue
+		}
+		start = i
+		for start > from && sets[text[start-1]]&unbroken != 0 {
+			start--
+		}
+		if start+shortestToken <= len(text) && ix.span(text[:start+shortestToken], i+window, unbroken) >= start+shortestToken {
 			return start, true
 		}
 	}
@@ -90,11 +102,13 @@ func (ix *index) matchAt(text string, i int, wordStart bool) (m Match, next int)
 	}
 	next = max(i+1, ix.span(text, i, alnum))
 	if wordStart || text[i-1] == '=' || text[i-1] == ':' {
-		if m, ok := ix.labelledAt(text, i); ok {
-			return m, m.End
+		if end := ix.span(text, next, base64|dashes); end-i >= shortestLabelled {
+			if m, ok := ix.labelledAt(text, i, end); ok {
+				return m, m.End
+			}
 		}
 	}
-	if len(text)-i < 16 || ix.pairs[c&127]&pairBit(text[i+1]) == 0 {
+	if len(text)-i < shortestToken || ix.pairs[c&127]&pairBit(text[i+1]) == 0 {
 		return Match{}, next
 	}
 	for _, f := range ix.byFirst[c&127] {
@@ -136,11 +150,7 @@ func (ix *index) matchAtMark(text string, i int) (m Match, next int) {
 }
 
 // labelledAt matches a value that has no prefix of its own, by the name it is assigned to.
-func (ix *index) labelledAt(text string, i int) (Match, bool) {
-	end := ix.span(text, i, base64|dashes)
-	if end-i < shortestLabelled {
-		return Match{}, false
-	}
+func (ix *index) labelledAt(text string, i, end int) (Match, bool) {
 	before := strings.TrimRight(text[max(0, i-80):i], " \t=:>\"'`\\,]")
 	var buf [80]byte
 	label := buf[:0]

@@ -31,7 +31,7 @@ func (f *form) fits(body string) bool {
 }
 
 // prefixedForms are tried in order. The forms of one shape stand together, and
-// none is shorter than 19 bytes (see eachToken).
+// none is shorter than shortestToken.
 var prefixedForms = []form{
 	{"aws_access_key", "an AWS access key", "AKIA", upper | digit, 16, 16, nil},
 	{"aws_access_key", "an AWS access key", "ASIA", upper | digit, 16, 16, nil},
