@@ -198,7 +198,7 @@ func (a Args) Values(names string) []string {
 
 // Operand returns the operand at index i, or "".
 func (a Args) Operand(i int) string {
-	if i >= len(a.Operands) {
+	if i < 0 || i >= len(a.Operands) {
 		return ""
 	}
 	return a.Operands[i]

@@ -25,7 +25,13 @@ const (
 
 // Parse reads one JSON value. A duplicate key is an error, because the gate
 // and the tool might each read a different one.
-func Parse(payload []byte) (*Value, error) {
+func Parse(payload []byte) (*Value, error) { return parse(payload, false) }
+
+// ParseLenient reads a JSON file that is not ours to reject. Of duplicate keys
+// the last counts, as in JavaScript.
+func ParseLenient(data []byte) (*Value, error) { return parse(data, true) }
+
+func parse(payload []byte, duplicates bool) (*Value, error) {
 	if len(payload) > MaxPayload {
 		return nil, Fail(CodeTooLarge, "the call is over %d bytes; split the work into smaller calls", MaxPayload)
 	}
@@ -34,7 +40,7 @@ func Parse(payload []byte) (*Value, error) {
 		return nil, Fail(CodeUnreadable, `the input is empty; send one JSON object such as {"tool_name":"Bash","tool_input":{"command":"ls"}}`)
 	}
 	// A bytes.Buffer is decoded in place. Lone surrogates count as invalid UTF-8.
-	p := parser{decoder: jsontext.NewDecoder(bytes.NewBuffer(payload), jsontext.AllowInvalidUTF8(true))}
+	p := parser{decoder: jsontext.NewDecoder(bytes.NewBuffer(payload), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(duplicates))}
 	value := new(Value)
 	if err := p.read(value); err != nil {
 		return nil, explainSyntax(err)

@@ -62,7 +62,7 @@ func (v *Value) Get(keys ...string) *Value {
 		return nil
 	}
 	for _, key := range keys {
-		for i := range v.items {
+		for i := len(v.items) - 1; i >= 0; i-- {
 			if member := &v.items[i]; member.name == key && member.kind != jsontext.KindNull {
 				return member
 			}

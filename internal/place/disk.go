@@ -1,0 +1,142 @@
+package place
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// A Disk reads a machine's files, and never blocks on a pipe or a device. The
+// zero Disk holds no file at all: it stands for a machine that is not this one.
+type Disk struct{ local bool }
+
+// LocalDisk returns this machine's disk.
+func LocalDisk() Disk { return Disk{local: true} }
+
+// Errors of [Disk.ReadFile], besides those of the system.
+var (
+	ErrNotRegular = errors.New("not a regular file")
+	ErrTooLarge   = errors.New("too large")
+)
+
+// Stat follows links, and returns nil for a path that cannot be reached.
+func (d Disk) Stat(p string) fs.FileInfo {
+	if !d.local {
+		return nil
+	}
+	info, _ := os.Stat(p)
+	return info
+}
+
+// Exists reports whether p can be reached.
+func (d Disk) Exists(p string) bool { return d.Stat(p) != nil }
+
+// IsDir reports whether p is a folder.
+func (d Disk) IsDir(p string) bool {
+	info := d.Stat(p)
+	return info != nil && info.IsDir()
+}
+
+// Real resolves the links in as much of p as exists.
+func (d Disk) Real(p string) string {
+	const longestPath = 4096
+	if !d.local || len(p) > longestPath {
+		return p
+	}
+	for dir := range Upward(p) {
+		if !d.Exists(dir) {
+			continue
+		}
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+			return path.Join(filepath.ToSlash(resolved), p[len(dir):])
+		}
+	}
+	return p
+}
+
+// Names lists a folder, sorted.
+func (d Disk) Names(dir string) []string {
+	if !d.IsDir(dir) {
+		return nil
+	}
+	entries, _ := os.ReadDir(dir) // what could be read is all there is to go on
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return names
+}
+
+// Glob expands a shell pattern. It walks no tree: ** is one level, like *.
+func (d Disk) Glob(pattern string) []string {
+	const most = 4096
+	found := []string{""}
+	for segment := range strings.SplitSeq(strings.TrimPrefix(pattern, "/"), "/") {
+		var next []string
+		for _, dir := range found {
+			if !HasGlob(segment) {
+				next = append(next, dir+"/"+segment)
+				continue
+			}
+			for _, name := range d.Names(dir + "/") {
+				if len(next) < most && MatchName(segment, name) {
+					next = append(next, dir+"/"+name)
+				}
+			}
+		}
+		found = next
+	}
+	return found
+}
+
+// HasGlob reports whether text holds a shell wildcard.
+func HasGlob(text string) bool { return strings.ContainsAny(text, "*?[") }
+
+// MatchName reports whether a shell pattern selects a file name. As in a shell,
+// only a leading dot selects a hidden one.
+func MatchName(pattern, name string) bool {
+	if strings.HasPrefix(name, ".") && !strings.HasPrefix(pattern, ".") {
+		return false
+	}
+	matched, _ := doublestar.Match(pattern, name) // a bad pattern selects nothing
+	return matched
+}
+
+// ReadFile returns a regular file's text without any byte order mark. Past
+// limit bytes it returns the first limit of them, and [ErrTooLarge].
+func (d Disk) ReadFile(p string, limit int64) (string, error) {
+	if !d.local {
+		return "", fs.ErrNotExist
+	}
+	info, err := os.Stat(p)
+	if err != nil {
+		return "", err
+	}
+	if !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is %w", p, ErrNotRegular)
+	}
+	file, err := os.OpenFile(p, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data := make([]byte, min(info.Size(), limit))
+	n, err := io.ReadFull(file, data)
+	if info.Size() > limit {
+		err = fmt.Errorf("%s is %w (over %d bytes)", p, ErrTooLarge, limit)
+	}
+	return strings.TrimPrefix(string(data[:n]), "\uFEFF"), err
+}
+
+// IsMissing reports whether an error from [Disk.ReadFile] means that there is no such file.
+func IsMissing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}

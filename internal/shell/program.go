@@ -1,0 +1,160 @@
+package shell
+
+import (
+	"iter"
+	"strings"
+
+	"intutic-gate/internal/place"
+)
+
+// A Program is one command that would run, builtins and wrappers included.
+type Program struct {
+	// Args starts with the program as it was named. It is empty where a
+	// statement has only redirections.
+	Args []string
+	// Dir is absolute, and may hold unknowns.
+	Dir string
+	// Stdin is the text that it would read.
+	Stdin     string
+	Redirects []*Redirect
+
+	// Shown is set when its output reaches whoever ran the line.
+	Shown bool
+	// Prints is its output where that follows from its arguments, as for echo or cat.
+	Prints      string
+	PrintsKnown bool
+	// Wraps is set when it only starts other programs, which follow it.
+	Wraps bool
+	// ForkBomb marks a function's call to itself in the background.
+	ForkBomb bool
+	// Code is the script or inline code that it runs, if any.
+	Code *Code
+	// Selects holds the paths that a finder such as find would act on, as patterns.
+	Selects []string
+
+	// Parent is the wrapper, shell or script that starts it.
+	Parent *Program
+	// Remote is nil on the machine that runs the line.
+	Remote *Remote
+	// File is the script that it stands in; nil in the line itself.
+	File *File
+
+	env      *binding
+	patterns map[string]bool
+}
+
+// Name returns the program's bare name, in lower case because macOS and Windows
+// find it in any case.
+func (p *Program) Name() string {
+	if len(p.Args) == 0 {
+		return ""
+	}
+	return ProgramName(p.Args[0])
+}
+
+// ProgramName returns the bare name of the program that word runs.
+func ProgramName(word string) string {
+	name := word[strings.LastIndexByte(word, '/')+1:]
+	return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(name), ".exe"), ".cmd")
+}
+
+// Path resolves one of its arguments against its folder.
+func (p *Program) Path(arg string) string { return place.Join(p.Dir, arg) }
+
+// IsPattern reports whether the shell would expand the wildcards in this argument.
+func (p *Program) IsPattern(arg string) bool { return p.patterns[arg] }
+
+// Env yields the variables that the line exports to it, the latest first.
+func (p *Program) Env() iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for b := p.env; b != nil && yield(b.name, b.value); {
+			b = b.next
+		}
+	}
+}
+
+// Getenv returns the value of a variable that the line exports to it.
+func (p *Program) Getenv(name string) (string, bool) {
+	for exported, value := range p.Env() {
+		if exported == name {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+type binding struct {
+	name, value string
+	next        *binding
+}
+
+// A Redirect connects a program to a file.
+type Redirect struct {
+	Mode RedirectMode
+	// Path is absolute.
+	Path string
+	// Text is what standard output would put in the file.
+	Text string
+}
+
+// RedirectMode says how a file is opened.
+type RedirectMode string
+
+// The redirect modes.
+const (
+	ReadFrom  RedirectMode = "<"
+	Overwrite RedirectMode = ">"
+	AppendTo  RedirectMode = ">>"
+)
+
+// A File is a script that the line runs.
+type File struct {
+	Path string
+	// Task is the script's name within a package.json.
+	Task string
+	// Written is set when the line itself writes the script.
+	Written bool
+}
+
+// Code is what an interpreter is given to run.
+type Code struct {
+	Language Language
+	// Text may be, or hold, the unknown that stands for a file: see [Script.Load].
+	Text string
+	// File is nil for inline code.
+	File *File
+	Args []string
+}
+
+// A Language is what code is written in.
+type Language string
+
+// The languages that are told apart.
+const (
+	Shell      Language = "shell"
+	Python     Language = "python"
+	JavaScript Language = "javascript"
+	Ruby       Language = "ruby"
+	Perl       Language = "perl"
+	PHP        Language = "php"
+	// Native is a file that is run directly, and is none of the above.
+	Native Language = "native"
+)
+
+// A Remote is another machine or a container.
+type Remote struct {
+	Name string
+	// Places stands in for folders that cannot be seen from here.
+	Places *place.Map
+	// Throwaway marks a new container: only what is mounted into it outlives it.
+	Throwaway bool
+	Mounts    []Mount
+	// Host is where the mounts come from; nil is this machine.
+	Host *Remote
+}
+
+// A Mount makes a host's folder, or a named volume, appear in a container.
+type Mount struct {
+	// Source is absolute unless it names a volume.
+	Source, Target string
+}
