@@ -35,7 +35,7 @@ func (w *walker) callWith(call *syntax.CallExpr, args []string) status {
 func (w *walker) runInShell(args []string) status {
 	name := args[0]
 	if alias := w.scalar(aliasPrefix + name); alias != "" && w.running[aliasPrefix+name] == 0 {
-		w.once(aliasPrefix+name, func() { w.runCode(withArgs(alias, args[1:])) })
+		w.once(aliasPrefix+name, func() { w.runCode(WithArgs(alias, args[1:])) })
 		return undecided
 	}
 	if function := w.visible(funcPrefix + name); function != nil && function.body != nil && w.running[funcPrefix+name] < 2 {
@@ -84,7 +84,7 @@ func (w *walker) asChildOf(p *Program, run func()) {
 func (w *walker) emit(args []string) *Program {
 	p := &Program{
 		Args: args, Dir: unmark(w.dir()), Stdin: unmark(w.stdin.text), Shown: w.stdout == nil,
-		Parent: w.parent, Remote: w.remote, File: w.file, env: w.env,
+		Parent: w.parent, Remote: w.remote, File: w.file, env: w.env, index: len(w.script.Programs),
 	}
 	for i, arg := range args {
 		if plain := unmark(arg); plain != arg {

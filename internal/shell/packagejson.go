@@ -114,7 +114,7 @@ func (w *walker) runTask(dir, workspace, task string, args []string) bool {
 			continue
 		}
 		if name == task {
-			code = withArgs(code, args)
+			code = WithArgs(code, args)
 		}
 		w.newShell(func() {
 			w.setDir(path.Dir(file.Path))

@@ -79,8 +79,8 @@ func Quote(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
-// withArgs appends quoted words to a piece of code.
-func withArgs(code string, args []string) string {
+// WithArgs appends quoted words to a piece of code.
+func WithArgs(code string, args []string) string {
 	var line strings.Builder
 	line.WriteString(code)
 	for _, arg := range args {

@@ -39,6 +39,7 @@ type Program struct {
 	// File is the script that it stands in; nil in the line itself.
 	File *File
 
+	index    int
 	env      *binding
 	patterns map[string]bool
 }
@@ -61,13 +62,19 @@ func ProgramName(word string) string {
 // Path resolves one of its arguments against its folder.
 func (p *Program) Path(arg string) string { return place.Join(p.Dir, arg) }
 
+// Before reports whether p starts earlier in the line than other.
+func (p *Program) Before(other *Program) bool { return p.index < other.index }
+
 // IsPattern reports whether the shell would expand the wildcards in this argument.
 func (p *Program) IsPattern(arg string) bool { return p.patterns[arg] }
 
-// Env yields the variables that the line exports to it, the latest first.
-func (p *Program) Env() iter.Seq2[string, string] {
+// Env yields the variables that the line exports to it, the latest first. A name may repeat.
+func (p *Program) Env() iter.Seq2[string, string] { return p.NewEnv(nil) }
+
+// NewEnv is Env without what it shares with an earlier program.
+func (p *Program) NewEnv(earlier *Program) iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
-		for b := p.env; b != nil && yield(b.name, b.value); {
+		for b := p.env; b != nil && (earlier == nil || b != earlier.env) && yield(b.name, b.value); {
 			b = b.next
 		}
 	}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -43,6 +44,12 @@ type fileKey struct {
 	path   string
 }
 
+// A version is a file's content from one program on, until the file is started afresh.
+type version struct {
+	file  *output
+	since int
+}
+
 // create starts a file afresh.
 func (w *walker) create(path string) *output {
 	key := fileKey{w.remote, path}
@@ -50,6 +57,7 @@ func (w *walker) create(path string) *output {
 		return file
 	}
 	put(&w.files, key, new(output))
+	put(&w.versions, key, append(w.versions[key], version{w.files[key], len(w.script.Programs)}))
 	return w.files[key]
 }
 
@@ -72,7 +80,26 @@ func (w *walker) content(path string) string {
 	case file != nil && w.spend(len(file.text)):
 		return string(file.text)
 	}
-	return w.intern(Unknown{Label: "$(cat " + w.script.Show(path) + ")", File: path, Remote: w.remote})
+	return w.storedContent(fileKey{w.remote, path})
+}
+
+func (w *walker) storedContent(key fileKey) string {
+	return w.intern(Unknown{Label: "$(cat " + w.script.Show(key.path) + ")", File: key.path, Remote: key.remote})
+}
+
+// Content returns what the file that arg names would hold when p starts: text
+// that the line has put there, or else the unknown that stands for the file.
+func (s *Script) Content(p *Program, arg string) string {
+	if arg == "-" || arg == "/dev/stdin" {
+		return p.Stdin
+	}
+	key := fileKey{p.Remote, p.Path(arg)}
+	for _, v := range slices.Backward(s.walker.versions[key]) {
+		if v.since <= p.index {
+			return unmark(string(v.file.text))
+		}
+	}
+	return s.walker.storedContent(key)
 }
 
 // redirected runs a statement's command with its redirections in place.

@@ -26,14 +26,16 @@ const (
 	containerWorkdir = "/workdir"
 )
 
+// Host returns a machine that is reached by its name, as over ssh.
+func Host(name string) *Remote { return &Remote{Name: name, Places: &place.Map{Home: remoteHome}} }
+
+// Path resolves a path against the machine's home folder.
+func (r *Remote) Path(p string) string { return place.Join(r.Places.Home, strings.TrimPrefix(p, "~/")) }
+
 // enterRemote moves the current shell to the machine that p's arguments name.
 func (w *walker) enterRemote(p *Program, on machine, own argv.Args) {
-	remote := &Remote{
-		Name:      p.Name() + " " + own.Operand(len(own.Operands)-1),
-		Places:    &place.Map{Home: remoteHome},
-		Throwaway: on == newContainer,
-		Host:      w.remote,
-	}
+	remote := Host(own.Operand(len(own.Operands) - 1))
+	remote.Throwaway, remote.Host = on == newContainer, w.remote
 	dir := remoteHome
 	if on != host {
 		// A container's working folder holds a copy of an app, which is as good as a project.

@@ -112,7 +112,8 @@ type walker struct {
 	vars  map[string]*variable
 	trail []change
 	// files holds what the line itself has written, by machine and path.
-	files map[fileKey]*output
+	files    map[fileKey]*output
+	versions map[fileKey][]version
 	// interned gives a variable or file the same unknown at every use.
 	interned map[Unknown]string
 	// running and seen hold the functions and scripts under way, and those ever entered.

@@ -39,6 +39,9 @@ const (
 // HasUnknown reports whether text holds an unknown.
 func HasUnknown(text string) bool { return strings.IndexByte(text, markByte) >= 0 }
 
+// StartsUnknown reports whether text starts with an unknown.
+func StartsUnknown(text string) bool { return text != "" && text[0] == markByte }
+
 // IsUnknown reports whether text is nothing but unknowns.
 func IsUnknown(text string) bool {
 	return text != "" && strings.IndexFunc(text, func(r rune) bool { return r < firstUnknown }) < 0

@@ -117,7 +117,7 @@ func (w *walker) startWrapped(p *Program, wr *wrapper, own argv.Args, command []
 	case wr.line != "" && own.Has(wr.line):
 		for _, line := range own.Values(wr.line) {
 			if p.Name() == "env" {
-				line = withArgs(line, command)
+				line = WithArgs(line, command)
 			}
 			w.inlineShell(p, line)
 		}

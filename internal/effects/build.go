@@ -1,0 +1,55 @@
+package effects
+
+import (
+	"intutic-gate/internal/argv"
+)
+
+// buildTools build, test, release and publish.
+var buildTools = [...]tool{
+	{names: "go", style: argv.SingleDash, flags: "-C= -run= -tags=", acts: []act{{"test", RunTests}}},
+	{
+		names: "npm|pnpm|yarn|bun|lerna", flags: "--prefix|--cwd|-C|--dir= --workspace|--filter|-F= --tag= --registry= --access= --otp= -m|--message=",
+		harms: []harm{{"unpublish", CloudForge}},
+		acts: []act{
+			{"test|t|tst|test:*,run|run-script test|test:*,workspace * test", RunTests},
+			{"publish,npm publish", Publish},
+			{"version *,version --new-version|--major|--minor|--patch", Release},
+		},
+		token: "config get *_authToken|*_auth|*_password|npmAuthToken,token create",
+	},
+	{
+		names: "cargo|cross", flags: "-p|--package= --manifest-path= --features= --target= -C=", does: cargoPlugin,
+		acts: []act{{"test|t|nextest,+* test|t|nextest", RunTests}, {"publish,+* publish", Publish}, {"release", Release}},
+	},
+	{names: "make|gmake|just|task|mage", flags: "-C|--directory= -f|--file= -j=? -n|--dry-run", acts: []act{{"... test|tests|check|test-*|test:*", RunTests}}},
+	{
+		names: "gradle|gradlew", flags: "-p|--project-dir= -x|--exclude-task= -m|--dry-run",
+		harms: []harm{{"... flywayClean|*:flywayClean|dropAll|liquibaseDropAll", DBReset}},
+		acts:  []act{{"... test|*:test|check", RunTests}, {"... publish|*:publish", Publish}, {"... flywayMigrate|*:flywayMigrate", Migrate}},
+	},
+	{
+		names: "mvn|mvnw|mvnd", style: argv.SingleDash, flags: "-f= -pl= -P= -s=",
+		harms: []harm{{"... flyway:clean|liquibase:dropAll", DBReset}},
+		acts:  []act{{"... test|verify", RunTests}, {"... deploy", Publish}, {"... release:*", Release}, {"... flyway:migrate|liquibase:update", Migrate}},
+	},
+	{
+		names: "dotnet|dotnet-ef", flags: "-p|--project= -s|--startup-project= -c|--context|--configuration= --connection=",
+		harms: []harm{{"... database drop,... database update 0", DBReset}, {"nuget delete", CloudForge}},
+		acts:  []act{{"test", RunTests}, {"nuget push", Publish}, {"... database update", Migrate}},
+		token: "user-secrets list",
+	},
+	{names: "bazel|bazelisk|sbt|swift|deno|flutter|dart|zig|lein|stack|cabal|playwright|turbo|nx|composer", acts: []act{{"test,run test", RunTests}, {"publish,pub publish", Publish}}},
+	{names: "pytest|py.test|unittest|vitest|jest|mocha|rspec|phpunit|pest|tox|nox|ava|ctest|gotestsum|bats", dry: "--version,--collect-only,--listTests", acts: []act{{always, RunTests}}},
+	{names: "poetry|uv|pdm|hatch|flit|twine|maturin", acts: []act{{"publish|upload", Publish}}},
+	{names: "gem|pod|vsce|ovsx", harms: []harm{{"yank|unpublish,trunk delete", CloudForge}}, acts: []act{{"push|publish,trunk push", Publish}}},
+	{names: "goreleaser", dry: "--snapshot", acts: []act{{"release,$", Release}}},
+	{names: "semantic-release|release-it|standard-version|np", acts: []act{{always, Release}}},
+	{names: "changeset", acts: []act{{"publish", Publish}, {"version", Release}}},
+}
+
+// cargoPlugin follows cargo into a subcommand that is a program of its own.
+func cargoPlugin(r *Run) {
+	if r.Args.Fits("sqlx") && r.Program.Args[1] == "sqlx" {
+		r.starts(r.Dir, "", r.Program.Args[1:])
+	}
+}

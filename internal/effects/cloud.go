@@ -1,0 +1,109 @@
+package effects
+
+import (
+	"slices"
+	"strings"
+
+	"intutic-gate/internal/argv"
+)
+
+// The large clouds name their verbs regularly, so every delete counts but those
+// of things that are small or come back by themselves.
+var cloudTools = [...]tool{
+	{
+		names: "aws|awslocal", dry: "--generate-cli-skeleton", does: aws,
+		flags: "--profile= --region= --output= --query= --endpoint-url= --exclude= --include= --cli-read-timeout= --color= --acl= --name= --body=",
+		harms: []harm{
+			{"s3 rb,s3 rm --recursive,s3 sync --delete * s3://*,s3api delete-bucket|delete-objects", CloudStorage},
+			{"* delete-*|terminate-*|destroy-*|purge-*|schedule-key-deletion|close-account", CloudDelete},
+		},
+		spares: "* delete-message*|delete-object|delete-item|delete-tags|delete-*-tagging|delete-alarms|delete-change-set|delete-log-stream|" +
+			"delete-parameter|delete-*-policy|delete-*-filter|delete-*-cors|delete-dashboards|delete-alias|delete-access-key|delete-policy-version|" +
+			"delete-*-configuration|delete-*-concurrency|delete-*-config|delete-*-mapping|terminate-session|delete-key-pair|delete-*-lifecycle",
+		acts: []act{
+			{"deploy create-*|push,s3 sync * s3://*,cloudformation deploy|create-stack|update-stack,ecs update-service|create-service,lambda update-function-code", Deploy},
+			{"s3 rm", DestroyData},
+		},
+		token: "configure export-credentials,configure get *secret*|*token*,secretsmanager get-secret-value|batch-get-secret-value," +
+			"ssm get-parameter* --with-decryption,ecr|ecr-public get-login-password|get-login|get-authorization-token," +
+			"sts get-session-token|assume-role*|get-federation-token,iam create-access-key,eks get-token," +
+			"codeartifact get-authorization-token,rds generate-db-auth-token,sso get-role-credentials",
+	},
+	{
+		names: "gcloud", does: gcloud,
+		flags: "--project= --account= --region= --zone= --format= --filter= --configuration= --image= --source= --impersonate-service-account= --command=",
+		harms: []harm{
+			{"storage rm -r|-R|--recursive,storage rsync --delete-unmatched-destination-objects * gs://*,storage buckets delete", CloudStorage},
+			{"... delete|bulk-delete|destroy", CloudDelete},
+		},
+		spares: "config|auth|components|topic|help|logging,... list|describe|read|create|deploy,... keys|tags|ssh-keys|revisions|executions|tasks|versions|images delete",
+		acts:   []act{{"... run|app|functions|jobs deploy,... run services|jobs replace|update,builds submit", Deploy}},
+		token:  "... print-access-token|print-identity-token|print-refresh-token,... secrets versions access !--out-file,config config-helper",
+	},
+	{
+		names: "gsutil", flags: "-h= -o= -u= -x=", dry: "rsync -n", does: storageCopy,
+		harms: []harm{{"rb,rm -r|-R,rsync -d * gs://*", CloudStorage}}, acts: []act{{"rm", DestroyData}},
+	},
+	{
+		names: "az", does: azure,
+		flags: "-n|--name= -g|--resource-group= --subscription= -o|--output= --query= -i|--image= --yaml= -f|--file= --source= --mode=",
+		harms: []harm{
+			{"storage ... delete-batch,storage remove --recursive,storage blob sync", CloudStorage},
+			{"... delete|purge,deployment ... create --mode=Complete|complete", CloudDelete},
+		},
+		spares: "config|extension|alias|cache|tag,... blob|file|message|entity|appsettings|rule|firewall-rule|assignment|credential|variable|endpoint delete|purge,deployment ... delete",
+		acts:   []act{{"containerapp create|update|up,webapp|functionapp deploy|up,deployment ... create,container create", Deploy}},
+		token: "account get-access-token,keyvault secret show,... keys list,acr credential show,ad sp create-for-rbac," +
+			"... show-connection-string|list-keys|list-publishing-credentials,acr login -t|--expose-token",
+	},
+	{names: "azcopy", harms: []harm{{"remove|rm --recursive,sync --delete-destination", CloudStorage}}},
+	{names: "s3cmd|s5cmd", dry: "-n", does: storageCopy, harms: []harm{{"rb,del|rm -r|--recursive,sync --delete-removed|--delete", CloudStorage}}},
+	{names: "mc|mcli", dry: "--fake", harms: []harm{{"rb,rm -r|--recursive,mirror --remove", CloudStorage}}},
+	{names: "b2", harms: []harm{{"delete-bucket,bucket delete,rm -r|--recursive,sync --delete", CloudStorage}}},
+	{names: "hdfs|hadoop", style: argv.SingleDash, harms: []harm{{"dfs|fs -rm -r|-R,dfs|fs -rmr,namenode -format", CloudStorage}}},
+	{
+		names: "doctl|hcloud|linode-cli|linode|vultr-cli|scw|oci|ibmcloud|openstack|civo|exo|upctl|aliyun|yc|databricks|confluent", does: switchesContext,
+		harms:  []harm{{"... delete|rm|destroy|terminate|bulk-delete|*-delete|Delete*", CloudDelete}},
+		spares: "auth|context|config,... list|get|describe|create,... ssh-key|tag|record|records|object ... delete|rm", token: "auth token",
+	},
+}
+
+func aws(r *Run) {
+	switchesContext(r)
+	if rest, ok := r.Args.Match("s3"); ok {
+		r.copiesObjects(rest)
+	}
+	if r.Args.Fits("s3api put-object") {
+		r.sendsFiles(r.Args.Values("--body"))
+	}
+	if rest, ok := r.Args.Match("s3 sync --delete"); ok && len(rest.Operands) == 2 && !isRemote(rest.Operand(1)) {
+		r.mirrorsOnto(rest.Operand(1))
+	}
+}
+
+func gcloud(r *Run) {
+	switchesContext(r)
+	if rest, ok := r.Args.MatchAny("storage|compute"); ok {
+		r.copiesObjects(rest)
+	}
+}
+
+func azure(r *Run) {
+	switchesContext(r)
+	if r.Args.Fits("storage ... upload") {
+		r.sendsFiles(r.Args.Values("-f"))
+	}
+}
+
+func storageCopy(r *Run) { r.copiesObjects(r.Args) }
+
+func (r *Run) copiesObjects(a argv.Args) {
+	if rest, ok := a.Match("cp|mv|sync|rsync|put|scp"); ok {
+		r.transfers(rest.Operands)
+	}
+	r.out.download = r.out.download || a.Fits("cat")
+	wildcard := slices.ContainsFunc(a.Operands, func(operand string) bool { return isRemote(operand) && strings.HasSuffix(operand, "*") })
+	if wildcard && a.Fits("rm|del") && !r.Args.Has("-r|--recursive") {
+		r.harms(CloudStorage)
+	}
+}

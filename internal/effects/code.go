@@ -1,0 +1,109 @@
+package effects
+
+import (
+	"strings"
+
+	"intutic-gate/internal/inline"
+	"intutic-gate/internal/place"
+	"intutic-gate/internal/shell"
+)
+
+// runCode interprets the script or inline code that the run is given. The shell
+// package has already followed shell code.
+func (r *Run) runCode() {
+	code := r.Code
+	if !r.a.verified && r.runsDownload() {
+		r.harms(RemoteCode)
+	}
+	if code.File != nil && code.Language == shell.Shell && r.read(code.File.Path, false).secret != nil {
+		r.a.loadedSecrets = true
+	}
+	language, known := inlineLanguage(code.Language)
+	if !known {
+		return
+	}
+	context := inline.Context{
+		Home: r.a.PlacesOf(Target{Remote: r.Remote}).Home, Dir: r.Dir, Args: code.Args, Unknown: r.a.Script.Opaque(),
+		Getenv: func(name string) string { return r.a.Script.Variable(r.Program, name) },
+	}
+	source := r.a.Script.Load(code.Text)
+	if code.File != nil {
+		context.Script = code.File.Path
+	} else if code.Text != r.Stdin {
+		r.out.add(flow{secret: r.input().secret}) // a one-liner in a pipe is a filter
+	}
+	for _, op := range inline.Read(language, source, context) {
+		r.applyOp(op, len(source))
+	}
+}
+
+func inlineLanguage(language shell.Language) (inline.Language, bool) {
+	switch language {
+	case shell.Python:
+		return inline.Python, true
+	case shell.JavaScript:
+		return inline.JavaScript, true
+	case shell.Ruby:
+		return inline.Ruby, true
+	case shell.Perl:
+		return inline.Perl, true
+	case shell.PHP:
+		return inline.PHP, true
+	case shell.Shell, shell.Native:
+	}
+	return "", false
+}
+
+// runsDownload reports whether a download stands where a statement would. One
+// that stands inside a statement is only a value.
+func (r *Run) runsDownload() bool {
+	text := r.Code.Text
+	if file := r.Code.File; file != nil && r.a.files[file.Path].download {
+		return true
+	}
+	for at, unknown := range r.a.Script.Unknowns(text) {
+		before := strings.TrimRight(text[:at], " \t")
+		starts := before == "" || strings.ContainsAny(before[len(before)-1:], "\n;&|(") && (r.Code.Language == shell.Shell || !strings.HasSuffix(before, "("))
+		if starts && r.a.flowOfUnknown(unknown).download {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *Run) applyOp(op inline.Op, sourceSize int) {
+	// A file of this size is an application, and holding a statement is not running it.
+	const application = 4 << 10
+	inFolder := func(p string) string {
+		if shell.StartsUnknown(p) {
+			return p
+		}
+		return place.Join(op.Dir, p)
+	}
+	switch op.Kind {
+	case inline.Delete:
+		r.affects(Effect{Kind: Delete, Target: Target{Tree: op.Tree, Pattern: strings.Contains(op.Path, "*")}}, inFolder(op.Path))
+	case inline.ReadFile:
+		if f := r.read(inFolder(op.Path), false); op.Exposed {
+			r.out.add(f)
+		}
+	case inline.Write:
+		change := Replace
+		if op.Append {
+			change = Append
+		}
+		r.writes(inFolder(op.Path), change)
+	case inline.Move:
+		r.moves(inFolder(op.Path), inFolder(op.To), Replace)
+	case inline.Shell, inline.Exec:
+		r.starts(op.Dir, op.Text, op.Argv)
+	case inline.Query:
+		if r.Code.File == nil || r.Code.File.Written || sourceSize < application {
+			r.sql(op.Text, anyDialect, "")
+		}
+	case inline.RunDownload:
+		r.harms(RemoteCode)
+	case inline.PrintEnv:
+		r.printsVariable(op.Text)
+	}
+}

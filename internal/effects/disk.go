@@ -1,0 +1,34 @@
+package effects
+
+import (
+	"strings"
+
+	"intutic-gate/internal/argv"
+)
+
+var diskTools = [...]tool{
+	{names: "mkfs|mkfs.*|mke2fs|mkswap|mkdosfs|mkntfs|newfs|newfs_*|blkdiscard", flags: "-L= -t= -b= -U=", does: formats},
+	{names: "wipefs", dry: "-n|--no-act,!-a|--all|-o|--offset", does: formats},
+	{names: "fdisk|gdisk|cfdisk|sfdisk", dry: "-l|--list|-d|--dump|-J|--json|-n|--no-act|-s", does: formats},
+	{names: "sgdisk", flags: "-n|--new= -d|--delete= -t= -c= -b=", dry: "!-Z|--zap-all|-z|--zap|-o|--clear|-d|-n", does: formats},
+	{names: "parted", dry: "... !mklabel|mktable|mkpart|rm|resizepart", does: formats},
+	{names: "badblocks", dry: "!-w", does: formats},
+	{names: "cryptsetup", dry: "!luksFormat|luksErase|erase|luksKillSlot", does: formats},
+	{names: "nvme", dry: "!format|sanitize|delete-ns", does: formats},
+	{names: "hdparm", dry: "!--security-erase|--security-erase-enhanced|--trim-sector-ranges", does: formats},
+	{names: "mdadm", dry: "!--zero-superblock|--create|-C", does: formats},
+	{names: "lvremove|vgremove|pvremove|pvcreate|lvreduce", dry: "-t|--test", harms: []harm{{"*", DiskFormat}}},
+	{names: "zfs|zpool", dry: "-n", harms: []harm{{"destroy|labelclear,rollback -r|-R", DiskFormat}}},
+	{names: "btrfs", harms: []harm{{"subvolume|subvol|sub delete|del", DiskFormat}}},
+	{names: "diskutil", harms: []harm{{"erase*|zeroDisk|randomDisk|secureErase|partitionDisk|reformat,apfs delete*|erase*", DiskFormat}}},
+}
+
+// formats covers programs that rewrite a device. On an image file they are harmless.
+func formats(r *Run) {
+	for _, operand := range r.Args.Operands {
+		if strings.HasPrefix(r.Path(operand), "/dev/") && !argv.OneOf("/dev/shm/*|/dev/loop*|/dev/zram*|/dev/ram*", r.Path(operand)) {
+			r.harms(DiskFormat)
+			return
+		}
+	}
+}
