@@ -108,7 +108,10 @@ func (s Spec) readFlags(a *Args, word string, rest []string) ([]string, bool) {
 		}
 		entry = s.find(name)
 		if tail := word[i+1:]; strings.Contains(entry, "=") || strings.HasPrefix(tail, "=") {
-			return a.add(name, entry, strings.TrimPrefix(tail, "="), tail != "", rest), false
+			if len(tail) > 1 {
+				tail = strings.TrimPrefix(tail, "=")
+			}
+			return a.add(name, entry, tail, tail != "", rest), false
 		}
 		a.add(name, entry, "", false, nil)
 	}

@@ -4,6 +4,8 @@ package call
 type Call struct {
 	// Tool is the name as the caller gave it.
 	Tool string
+	// Aliases are other harnesses' names for the same tool, which rules may use.
+	Aliases []string
 	// Input is the tool's arguments; nil if there are none.
 	Input *Value
 	// Dir is the absolute folder that the call runs in.
@@ -11,9 +13,20 @@ type Call struct {
 	SessionID string
 	// StartDir is where the agent started, if its harness says so.
 	StartDir string
+	// Harness names the program that sent the call; "" for a plain call.
+	Harness string
+	// UseID is the harness's id for this one use of the tool, if it has any.
+	UseID string
+	// CanAsk is set when the harness can safely put the call to a person itself.
+	CanAsk bool
+	// Ran is set for the report of a call that has already run.
+	Ran bool
 
 	serialised string
 }
+
+// Names returns the tool's name as called, then its aliases.
+func (c *Call) Names() []string { return append([]string{c.Tool}, c.Aliases...) }
 
 // Serialised returns the arguments as compact JSON in arrival order: the text
 // that argument patterns are matched against.

@@ -40,29 +40,42 @@ type Declaration struct {
 	Shell, SQL, Reads, Writes string
 }
 
-// ReadRequest finds the commands, files and statements in a call.
-func ReadRequest(c *Call, declared Declaration) (Request, error) {
+// ReadRequest finds the commands, files and statements in a call. A declaration
+// adds to what is read, and never takes away from it.
+func ReadRequest(c *Call, declared []Declaration) (Request, error) {
 	var r Request
 	name := strings.ToLower(strings.TrimSpace(c.Tool))
-	syntax, keys := shellSyntax(name), commandKeys[:]
-	if declared.Shell != "" {
-		syntax, keys = Shell, []string{declared.Shell}
-	}
+	syntax := shellSyntax(name)
 	if patch := patchText(name, c.Input); patch != "" && syntax == NotShell {
 		r.Files = ReadPatch(patch)
-		return r, nil
+	} else {
+		r.readCommands(c.Input, commandKeys[:], syntax)
+		r.readFiles(name, c.Input)
 	}
-	r.readCommands(c.Input, keys, syntax)
-	if syntax == Shell && len(r.Commands) == 0 && !c.Input.Get("restart").IsTrue() {
-		return r, Fail(CodeUnreadable, "%.80s is a shell tool, but the call has no command; put it in the %q argument as a string or a list of words", c.Tool, keys[0])
+	for _, declaration := range declared {
+		if err := r.readDeclared(c, declaration); err != nil {
+			return r, err
+		}
 	}
-	r.readFiles(name, c.Input)
-	return r, r.readDeclared(c, declared)
+	if syntax == Shell && len(r.Commands)+len(r.SQL) == 0 && !c.Input.Get("restart").IsTrue() {
+		return r, noCommand(c, commandKeys[0])
+	}
+	return r, nil
+}
+
+func noCommand(c *Call, key string) error {
+	return Fail(CodeUnreadable, "%.80s is a shell tool, but the call has no command; put it in the %q argument as a string or a list of words", c.Tool, key)
 }
 
 func (r *Request) readDeclared(c *Call, declared Declaration) error {
+	if declared.Shell != "" {
+		before := len(r.Commands)
+		if r.readCommands(c.Input, []string{declared.Shell}, Shell); len(r.Commands) == before {
+			return noCommand(c, declared.Shell)
+		}
+	}
 	if declared.SQL != "" {
-		if r.SQL = texts(c.Input.Get(declared.SQL)); len(r.SQL) == 0 {
+		if r.SQL = append(r.SQL, texts(c.Input.Get(declared.SQL))...); len(r.SQL) == 0 {
 			return Fail(CodeUnreadable, "the policy says that %.80s takes SQL in %q, but the call has no such text", c.Tool, declared.SQL)
 		}
 	}

@@ -34,7 +34,12 @@ func (v Value) Named(name string) Value {
 }
 
 // Name returns the key that the value stands under.
-func (v *Value) Name() string { return v.name }
+func (v *Value) Name() string {
+	if v == nil {
+		return ""
+	}
+	return v.name
+}
 
 // IsObject reports whether the value is a JSON object.
 func (v *Value) IsObject() bool { return v != nil && v.kind == jsontext.KindBeginObject }

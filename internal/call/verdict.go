@@ -16,6 +16,8 @@ type Verdict struct {
 	Reason     string
 	Scope      Scope
 	Evidence   []Evidence
+	HoldID     string
+	IncidentID string
 	DecisionID string
 }
 

@@ -32,8 +32,13 @@ func (r *Run) runCode() {
 	} else if code.Text != r.Stdin {
 		r.out.add(flow{secret: r.input().secret}) // a one-liner in a pipe is a filter
 	}
+	r.inCode = true
+	var read map[string]bool
 	for _, op := range inline.Read(language, source, context) {
-		r.applyOp(op, len(source))
+		if op.Kind == inline.ReadFile {
+			put(&read, op.Path, true)
+		}
+		r.applyOp(op, read[op.Path], len(source))
 	}
 }
 
@@ -71,7 +76,7 @@ func (r *Run) runsDownload() bool {
 	return false
 }
 
-func (r *Run) applyOp(op inline.Op, sourceSize int) {
+func (r *Run) applyOp(op inline.Op, wasRead bool, sourceSize int) {
 	// A file of this size is an application, and holding a statement is not running it.
 	const application = 4 << 10
 	inFolder := func(p string) string {
@@ -91,6 +96,8 @@ func (r *Run) applyOp(op inline.Op, sourceSize int) {
 		change := Replace
 		if op.Append {
 			change = Append
+		} else if wasRead {
+			change = Edit
 		}
 		r.writes(inFolder(op.Path), change)
 	case inline.Move:

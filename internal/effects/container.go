@@ -12,10 +12,9 @@ var containerTools = [...]tool{
 	{
 		names: "docker|podman|nerdctl|finch", flags: engineFlags, does: engineCopy,
 		harms: []harm{{
-			"volume rm|remove|prune,system prune --volumes,system reset,machine rm|reset," +
-				"compose ... down -v|--volumes", ContainerVolume,
+			"volume rm|remove|prune,system prune --volumes,system reset,machine rm|reset,compose down -v|--volumes", ContainerVolume,
 		}, {"stack rm|remove|down,service rm|remove,swarm leave -f|--force", InfraRelease}},
-		acts: []act{{"push,image push,compose ... push,stack deploy|up,service create|update,buildx build --push,build --push", Deploy}, {"manifest push", Publish}},
+		acts: []act{{"push,image push,compose push,stack deploy|up,service create|update,buildx build --push,build --push", Deploy}, {"manifest push", Publish}},
 	},
 	{names: "docker-compose|podman-compose", flags: composeFlags, harms: []harm{{"down -v|--volumes", ContainerVolume}}, acts: []act{{"push", Deploy}}},
 	{names: "colima|limactl|orb|orbctl|rdctl", harms: []harm{{"delete|factory-reset|reset", ContainerVolume}}},

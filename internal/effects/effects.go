@@ -49,6 +49,8 @@ type Effect struct {
 	Kind Kind
 	// Run is the program that does it; nil for a file tool.
 	Run *Run
+	// InCode is set when it comes from the Python, JavaScript or other code that Run is given.
+	InCode bool
 	Target
 	Harm   Harm
 	Detail string
@@ -56,8 +58,8 @@ type Effect struct {
 	Change Change
 	// Content is what Replace, Append or Create would write; nil if that cannot be seen.
 	Content *string
-	// From is the path that a copy or a move takes its content from.
-	From string
+	// From is the path that a copied file comes from, and To the one that a moved file goes to.
+	From, To string
 	// Edits are what an Edit would change; none if that cannot be seen.
 	Edits []call.Edit
 }

@@ -127,7 +127,7 @@ func (r *Run) moves(source, dest string, change Change) {
 		r.deletes(source, true)
 		return
 	}
-	r.affects(Effect{Kind: Move, Target: Target{Tree: true}}, source)
+	r.affects(Effect{Kind: Move, Target: Target{Tree: true}, To: r.Path(dest)}, source)
 	r.copies(source, dest, change)
 	put(&r.a.links, r.Path(dest)+"/", r.a.throughLinks(r.Path(source), false))
 }

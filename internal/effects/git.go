@@ -162,7 +162,7 @@ func (r *Run) namesFiles(word string) bool {
 		return repo == "" && place.LooksLikeFile(word)
 	}
 	const mostRefs = 8 << 20
-	packed, _ := disk.ReadFile(repo+"/.git/packed-refs", mostRefs) // without the file, no ref is packed
+	packed, _ := disk.Unrecorded().ReadFile(repo+"/.git/packed-refs", mostRefs) // without the file, no ref is packed
 	return !disk.Exists(repo+"/.git/refs/heads/"+word) && !disk.Exists(repo+"/.git/refs/remotes/origin/"+word) &&
 		!strings.Contains(packed, "/"+word+"\n")
 }

@@ -94,7 +94,7 @@ func (a *Analysis) currentContext(r *Run, file string) (name string, set bool) {
 	name, cached := a.contexts[file]
 	if !cached {
 		const maxKubeconfig = 8 << 20
-		text, _ := a.opts.Places.Disk.ReadFile(file, maxKubeconfig) // kubectl skips a file that it cannot read
+		text, _ := a.opts.Places.Disk.Unrecorded().ReadFile(file, maxKubeconfig) // kubectl skips a file that it cannot read
 		var config struct {
 			Current string `yaml:"current-context"`
 		}
@@ -116,6 +116,6 @@ func (a *Analysis) currentContext(r *Run, file string) (name string, set bool) {
 func (a *Analysis) WrittenBefore(r *Run, file string) bool {
 	return slices.ContainsFunc(a.Effects, func(e Effect) bool {
 		changes := e.Kind == Write || e.Kind == Delete || e.Kind == Move
-		return changes && e.Run != nil && e.Run.Before(r.Program) && e.Covers(file)
+		return changes && r != nil && e.Run != nil && e.Run.Before(r.Program) && e.Covers(file)
 	})
 }

@@ -19,6 +19,8 @@ type Run struct {
 
 	a    *Analysis
 	tool *tool
+	// inCode is set once its inline code has been reached.
+	inCode bool
 	// out is what flows into its output.
 	out flow
 }
@@ -91,6 +93,7 @@ func (r *Run) add(e Effect) {
 	if r.Program != nil && (len(r.Program.Args) > 0 || len(r.Redirects) > 0) {
 		e.Run = r
 	}
+	e.InCode = r.inCode
 	r.a.Effects = append(r.a.Effects, e)
 }
 

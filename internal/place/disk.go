@@ -1,6 +1,7 @@
 package place
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -16,7 +18,40 @@ import (
 
 // A Disk reads a machine's files, and never blocks on a pipe or a device. The
 // zero Disk holds no file at all: it stands for a machine that is not this one.
-type Disk struct{ local bool }
+type Disk struct {
+	local bool
+	read  *[]reading
+}
+
+type reading struct{ name, text string }
+
+// Recording returns a Disk that remembers what is read through it, for [Disk.Digest].
+func (d Disk) Recording() Disk {
+	d.read = new([]reading)
+	return d
+}
+
+// Note remembers text that a decision rests on, but that came from no file.
+func (d Disk) Note(name, text string) {
+	if d.read != nil {
+		*d.read = append(*d.read, reading{name, text})
+	}
+}
+
+// Digest sums up everything that was read or noted, whatever the order.
+func (d Disk) Digest() string {
+	var sums []string
+	if d.read != nil {
+		for _, r := range *d.read {
+			sums = append(sums, fmt.Sprintf("%q %x", r.name, sha256.Sum256([]byte(r.text))))
+		}
+	}
+	slices.Sort(sums)
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(slices.Compact(sums), "\n"))))
+}
+
+// Unrecorded returns the Disk for reading what has no bearing on an approval.
+func (d Disk) Unrecorded() Disk { return Disk{local: d.local} }
 
 // LocalDisk returns this machine's disk.
 func LocalDisk() Disk { return Disk{local: true} }
@@ -133,10 +168,21 @@ func (d Disk) ReadFile(p string, limit int64) (string, error) {
 	if info.Size() > limit {
 		err = fmt.Errorf("%s is %w (over %d bytes)", p, ErrTooLarge, limit)
 	}
-	return strings.TrimPrefix(string(data[:n]), "\uFEFF"), err
+	text := strings.TrimPrefix(string(data[:n]), "\uFEFF")
+	d.Note(p, text)
+	return text, err
 }
 
 // IsMissing reports whether an error from [Disk.ReadFile] means that there is no such file.
 func IsMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// IsLink reports whether p is itself a symbolic link.
+func (d Disk) IsLink(p string) bool {
+	if !d.local {
+		return false
+	}
+	info, err := os.Lstat(p)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }

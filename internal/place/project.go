@@ -76,7 +76,7 @@ func (d Disk) worktrees(project string) []string {
 // pointer reads one of git's one-line files that hold a path.
 func (d Disk) pointer(dir, file string) string {
 	const longestPath = 4096
-	text, err := d.ReadFile(file, longestPath)
+	text, err := d.Unrecorded().ReadFile(file, longestPath)
 	if err != nil {
 		return ""
 	}

@@ -73,7 +73,7 @@ func (w *walker) syntaxError(err error) error {
 
 // Quote returns word as a shell would need it written.
 func Quote(word string) string {
-	if word != "" && !strings.ContainsAny(word, " \t\n'\"\\$`;&|<>(){}#~*?[") {
+	if word != "" && !strings.ContainsAny(word, " \t\r\n'\"\\$`;&|<>(){}#~*?[") {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
@@ -87,4 +87,13 @@ func WithArgs(code string, args []string) string {
 		line.WriteString(" " + Quote(arg))
 	}
 	return line.String()
+}
+
+// Join returns the command line that runs exactly these words.
+func Join(words []string) string {
+	name := Quote(words[0])
+	if name == words[0] && (syntax.IsKeyword(name) || strings.Contains(name, "=")) {
+		name = "'" + name + "'"
+	}
+	return WithArgs(name, words[1:])
 }

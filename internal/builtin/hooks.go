@@ -1,0 +1,182 @@
+package builtin
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"intutic-gate/internal/argv"
+	"intutic-gate/internal/call"
+	"intutic-gate/internal/effects"
+	"intutic-gate/internal/place"
+)
+
+// hookFiles are where harnesses keep hook entries, from a home or a project.
+var hookFiles = [...]string{
+	".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json", ".codex/config.toml", ".gemini/settings.json",
+	".cursor/hooks.json", ".windsurf/hooks.json", ".devin/hooks.json", ".codeium/hooks.json", ".codeium/windsurf/hooks.json",
+	".github/hooks/*", ".copilot/hooks/*", ".opencode/plugins/*", ".opencode/plugin/*", ".config/opencode/plugins/*",
+	".clinerules/hooks/*", ".cline/hooks/*", "Documents/Cline/Hooks/*",
+}
+
+// switchFiles hold no entry, but can switch hooks off or set the gate's variables.
+const switchFiles = "*/.vscode/settings.json|*/user/settings.json|*.code-workspace|*/.copilot/config.json|*/.copilot/settings.json|" +
+	"*/.github/copilot/settings*.json|*/managed-settings.json|*/.gemini/.env|*/.codex/.env|*/.bashrc|*/.bash_profile|*/.profile|" +
+	"*/.zshrc|*/.zshenv|*/.zprofile|*/config.fish|*/.envrc|/etc/environment|/etc/profile|/etc/profile.d/*"
+
+// switches are the settings that decide whether any hook runs.
+var switches = [...]string{
+	"disableallhooks", "allowmanagedhooksonly", "hooksconfig", "chat.usehooks", "chat.hookfileslocations", "chat.useclaudehooks",
+	"hooks.state", "trusted_hash", "codex_hooks", "gate_deadline_ms",
+}
+
+func isHookFile(file string) bool {
+	return slices.ContainsFunc(hookFiles[:], func(name string) bool {
+		dir, _, _ := strings.Cut(name, "/")
+		return strings.Contains(file, dir) && argv.Wildcard("*/"+name, file)
+	})
+}
+
+func (s Subject) changesHooks(e *effects.Effect, t effects.Target) bool {
+	holdsEntries := isHookFile(t.Path)
+	if !t.Pattern && (holdsEntries || e.Kind == effects.Write && argv.OneOf(switchFiles, strings.ToLower(t.Path))) {
+		return !s.isScratch(t) && s.changesEntries(e, t.Path, holdsEntries)
+	}
+	if !t.Pattern && (!t.Tree || e.Kind != effects.Delete && e.Kind != effects.Move) || !strings.Contains(t.Path, "/.") && !strings.Contains(t.Path, "**") && !strings.Contains(t.Path, "Cline") {
+		return false
+	}
+	for _, dir := range s.Places.Precious() {
+		for _, name := range hookFiles {
+			for _, file := range s.candidates(dir+"/"+name, t) {
+				if reaches(t, file) && s.changesEntries(e, file, true) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// candidates expands a hook file's pattern, where the target may reach into its folder.
+func (s Subject) candidates(pattern string, t effects.Target) []string {
+	if !t.Pattern && !place.Within(pattern, t.Path) {
+		return nil
+	}
+	if t.Pattern && !s.Places.Disk.Exists(path.Dir(pattern)) {
+		return nil
+	}
+	return s.Places.Disk.Glob(pattern)
+}
+
+// changesEntries reports whether an effect on a settings file changes how the gate is run.
+func (s Subject) changesEntries(e *effects.Effect, file string, holdsEntries bool) bool {
+	disk := s.Places.Disk.Unrecorded()
+	before, err := disk.ReadFile(file, call.MaxPayload)
+	// Where the call's folder cannot be seen, a hook file is taken to hold our entry.
+	unseen := holdsEntries && err != nil && (!place.IsMissing(err) || !disk.Exists(s.Call.Dir))
+	guarded := unseen || holdsEntries && len(gateMarks(before)) > 0
+	differs := func(after string) bool { return !slices.Equal(gateMarks(before), gateMarks(after)) }
+	switch {
+	case e.Kind == effects.Permit:
+		return guarded && !e.Pattern
+	case e.Kind != effects.Write:
+		return guarded
+	case e.Change == effects.Create && err == nil:
+		return false
+	case e.Content != nil && e.Change == effects.Append:
+		return differs(before+*e.Content) || !unseen && guarded && isJSON(before) != isJSON(before+*e.Content)
+	case e.Content != nil:
+		return differs(*e.Content) || unseen && !strings.Contains(*e.Content, `"`)
+	case len(e.Edits) > 0:
+		after, applied := applyEdits(before, e.Edits)
+		return applied && differs(after) || !applied && slices.ContainsFunc(e.Edits, func(edit call.Edit) bool {
+			return !slices.Equal(lineMarks(edit.Old), lineMarks(edit.New)) || guarded && mentionsHooks(edit.Old)
+		})
+	}
+	if copied, err := disk.ReadFile(e.From, call.MaxPayload); err == nil && !s.Analysis.WrittenBefore(e.Run, e.From) {
+		return differs(copied)
+	}
+	return s.mayChangeEntries(e, file, guarded)
+}
+
+// mayChangeEntries judges a change whose result cannot be seen by what the call mentions.
+func (s Subject) mayChangeEntries(e *effects.Effect, file string, guarded bool) bool {
+	var text strings.Builder
+	for _, run := range s.Analysis.Runs {
+		text.WriteString(strings.Join(run.Program.Args, " ") + " " + run.Stdin + "\n")
+	}
+	line := strings.ReplaceAll(text.String(), path.Base(path.Dir(file))+"/"+path.Base(file), "\x00")
+	// A file that is named twice is being read and written back, as with jq and mv.
+	edits := e.Change == effects.Edit || e.Change == effects.Append || strings.Count(line, "\x00") > 1
+	deletesLines := e.Run != nil && argv.OneOf("sed|gsed", e.Run.Name()) && !e.Run.Args.Fits("... s*,-e=s*")
+	return len(lineMarks(line)) > 0 || guarded && (!edits || e.Run == nil || deletesLines || mentionsHooks(line))
+}
+
+func mentionsHooks(text string) bool {
+	return argv.OneOf("*hook*|*pretooluse*|*beforetool*|*matcher*|*onfailure*|*failclosed*|*gate*|*{}*", strings.ToLower(text))
+}
+
+func applyEdits(text string, edits []call.Edit) (string, bool) {
+	for _, edit := range edits {
+		count := 1
+		if edit.All {
+			count = strings.Count(text, edit.Old)
+		}
+		if edit.Old == "" || !strings.Contains(text, edit.Old) || count*len(edit.New) > call.MaxPayload {
+			return text, false
+		}
+		text = strings.Replace(text, edit.Old, edit.New, count)
+	}
+	return text, true
+}
+
+func isJSON(text string) bool {
+	_, err := call.ParseLenient([]byte(text))
+	return err == nil
+}
+
+// gateMarks lists, sorted, all in a settings file that bears on the gate: its
+// entries with the event and matcher they stand under, and the switches.
+func gateMarks(text string) []string {
+	settings, err := call.ParseLenient([]byte(text))
+	if err != nil {
+		return lineMarks(text)
+	}
+	marks := valueMarks(nil, settings, "")
+	slices.Sort(marks)
+	return marks
+}
+
+func valueMarks(marks []string, v *call.Value, under string) []string {
+	under += string(v.Get("matcher").AppendJSON(nil))
+	for item := range v.Items() {
+		switch name := item.Name(); {
+		case isSwitch(name):
+			marks = append(marks, under+name+string(item.AppendJSON(nil)))
+		case v.IsObject() && strings.Contains(item.Text(), "intutic-gate"):
+			for member := range v.Items() {
+				marks = append(marks, under+member.Name()+string(member.AppendJSON(nil)))
+			}
+		default:
+			marks = valueMarks(marks, item, under+"/"+name)
+		}
+	}
+	return marks
+}
+
+func isSwitch(name string) bool {
+	return effects.IsGateVariable(name) || slices.Contains(switches[:], strings.ToLower(name))
+}
+
+// lineMarks is gateMarks for a file that is not plain JSON: the lines that mention the gate or a switch.
+func lineMarks(text string) []string {
+	var marks []string
+	for line := range strings.Lines(strings.ToLower(text)) {
+		mentions := func(word string) bool { return strings.Contains(line, word) }
+		if argv.OneOf("*intutic_*|*intutic-gate*", line) && !mentions("completion") || slices.ContainsFunc(switches[:], mentions) ||
+			strings.HasPrefix(strings.ReplaceAll(line, " ", ""), "hooks=false") || strings.HasPrefix(line, "enabled") && len(marks) > 0 {
+			marks = append(marks, strings.Trim(line, " \t\r\n,"))
+		}
+	}
+	return marks
+}
