@@ -6,10 +6,15 @@ type Call struct {
 	Tool string
 	// Aliases are other harnesses' names for the same tool, which rules may use.
 	Aliases []string
+	// Readings are set when the name leaves the tool's MCP server in doubt. Each
+	// is among the aliases too.
+	Readings []Reading
 	// Input is the tool's arguments; nil if there are none.
 	Input *Value
 	// Dir is the absolute folder that the call runs in.
-	Dir       string
+	Dir string
+	// InOwnDir is set when Dir already is the folder that the arguments name.
+	InOwnDir  bool
 	SessionID string
 	// StartDir is where the agent started, if its harness says so.
 	StartDir string

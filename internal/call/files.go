@@ -61,10 +61,10 @@ var fileTools = [...]struct {
 	{MoveFile, "move_file movefile rename_file rename move"},
 	{DeleteFile, "delete delete_file deletefile remove_file rm_file delete_directory remove_directory"},
 	{EditFile, "edit edit_file editfile edit_block replace editor replace_in_file replace_string_in_file " +
-		"str_replace_based_edit_tool append_file apply_diff"},
+		"str_replace_based_edit_tool write_code append_file apply_diff"},
 	{WriteFile, "write write_file writefile write_to_file create create_file createfile save_file"},
 	{ReadFile, "read read_file readfile read_files read_text_file read_many_files read_multiple_files read_media_file " +
-		"view view_file cat open_file grep grep_search search_file_content upload_file"},
+		"read_code view view_file cat open_file grep grep_search search_file_content upload_file"},
 }
 
 func fileOp(tool string, input *Value) FileOp {

@@ -1,6 +1,7 @@
 package call
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -10,6 +11,8 @@ type Request struct {
 	Commands []Command
 	Files    []FileUse
 	SQL      []string
+
+	dir string
 }
 
 // A Command is a command line, or a program with its arguments, in a call.
@@ -46,6 +49,10 @@ func ReadRequest(c *Call, declared []Declaration) (Request, error) {
 	var r Request
 	name := strings.ToLower(strings.TrimSpace(c.Tool))
 	syntax := shellSyntax(name)
+	r.dir = OwnDir(c)
+	if c.InOwnDir {
+		r.dir = ""
+	}
 	if patch := patchText(name, c.Input); patch != "" && syntax == NotShell {
 		r.Files = ReadPatch(patch)
 	} else {
@@ -95,7 +102,7 @@ var (
 	shellTools = [...]string{
 		"bash", "shell", "sh", "zsh", "run_command", "runcommand", "execute_command", "run_shell_command", "terminal",
 		"execute", "exec", "exec_command", "run_terminal_cmd", "run_in_terminal", "run_commands", "local_shell",
-		"shell_command", "execute_bash",
+		"shell_command", "execute_bash", "pre_run_command",
 	}
 	// These take a command line too, but not always one in POSIX shell.
 	nearShellTools = [...]string{"powershell", "monitor", "send_to_terminal", "start_process"}
@@ -118,7 +125,7 @@ func shellSyntax(tool string) Syntax {
 
 // readCommands reads every key, so that a harmless one cannot hide another.
 func (r *Request) readCommands(input *Value, keys []string, syntax Syntax) {
-	base := Command{Syntax: syntax, Dir: input.Get(dirKeys[:]...).Text()}
+	base := Command{Syntax: syntax, Dir: r.dir}
 	if input.IsString() && syntax != NotShell {
 		r.addCommand(base, input, nil)
 	}
@@ -183,4 +190,32 @@ func texts(value *Value) []string {
 		}
 	}
 	return all
+}
+
+// IsShellTool reports whether a name in lower case is that of a shell tool.
+func IsShellTool(name string) bool { return slices.Contains(shellTools[:], name) }
+
+// OwnDir returns the folder that the call's arguments name for its command, if any.
+func OwnDir(c *Call) string {
+	for _, key := range dirKeys {
+		if dir := c.Input.Get(key).Text(); dir != "" {
+			return SlashPath(dir)
+		}
+	}
+	return ""
+}
+
+// SlashPath returns a Windows path with forward slashes, and any other as it is.
+func SlashPath(path string) string {
+	if len(path) > 1 && path[0] == '/' && hasDrive(path[1:]) {
+		path = path[1:]
+	}
+	if hasDrive(path) {
+		return strings.ToUpper(path[:1]) + strings.ReplaceAll(path[1:], `\`, "/")
+	}
+	return filepath.ToSlash(path)
+}
+
+func hasDrive(path string) bool {
+	return len(path) > 2 && 'a' <= path[0]|0x20 && path[0]|0x20 <= 'z' && path[1] == ':' && (path[2] == '/' || path[2] == '\\')
 }
