@@ -16,7 +16,7 @@ var gateTools = [...]tool{
 		spares: "explain|version|help|completion|doctor|whoami|exec|check,decision list|show|wait,policy validate|list|test,images check," +
 			"log !flush,chaos validate|list|replay,plan show|capture,keys list,decision|policy|images|plan|chaos|keys|session $",
 	},
-	{names: "intutic", harms: []harm{{"disconnect|logout|uninstall-daemon,decide|judge disable|configure,daemon stop|uninstall,decision approve|reject", GateCommand}}},
+	{names: "intutic", harms: []harm{{"disconnect|logout|uninstall-daemon,decide|judge disable|configure,daemon stop|uninstall,decision approve|reject,policy trust", GateCommand}}},
 	{names: "pkill|killall", does: namesGate},
 	{names: "apt|apt-get|dpkg|dnf|yum|rpm|brew|snap|scoop|winget", does: func(r *Run) {
 		if r.Args.Fits("remove|purge|uninstall|erase|unlink,-r|-P|-e") {

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"intutic-gate/internal/argv"
 )
 
 func (w *walker) call(call *syntax.CallExpr) status { return w.callWith(call, w.words(call.Args)) }
@@ -70,6 +72,7 @@ func (w *walker) runArgs(args []string) {
 	if len(args) > 1 && IsUnknown(p.Args[0]) && !strings.HasPrefix(args[1], "-") {
 		w.runArgs(args[1:])
 	}
+	w.removedFile = w.removedFile || argv.OneOf("rm|mv|unlink|rmdir|find|git", p.Name())
 	w.ranProgram = w.ranProgram || !p.PrintsKnown && !p.Wraps || isSilent(p.Name())
 }
 

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"intutic-gate/internal/argv"
+	"intutic-gate/internal/place"
 )
 
 // testExpr decides a [[ ]] test where its operands are known.
@@ -79,6 +80,11 @@ func (w *walker) testWords(words []string) status {
 		result = statusOf(len(words) == 1 && words[0] != "")
 	case len(words) == 2 && (words[0] == "-n" || words[0] == "-z"):
 		result = statusOf(words[1] == "" == (words[0] == "-z"))
+	case len(words) == 2 && (words[0] == "-e" || words[0] == "-f") && !w.removedFile && w.remote == nil:
+		// This is how a line makes sure not to overwrite a file.
+		if info := w.places().Disk.Stat(place.Join(w.dir(), words[1])); words[1] != "" && info != nil && info.Mode().IsRegular() {
+			result, w.sawFile = success, true
+		}
 	case len(words) == 3:
 		result = compare(words[0], words[1], words[2])
 	}

@@ -20,11 +20,12 @@ func (w *walker) ifClause(clause *syntax.IfClause) {
 	exhaustive := false
 	for ; clause != nil && !exhaustive; clause = clause.Else {
 		result := w.condition(clause.Cond)
-		if result == failure && w.prunes() {
+		prunes := w.prunes() || w.sawFile
+		if result == failure && prunes {
 			continue
 		}
 		outcomes = append(outcomes, w.try(func() { w.list(clause.Then) }))
-		exhaustive = len(clause.Cond) == 0 || result == success && w.prunes()
+		exhaustive = len(clause.Cond) == 0 || result == success && prunes
 	}
 	w.mergeBranches(outcomes, exhaustive)
 }
@@ -68,7 +69,7 @@ func (w *walker) forClause(clause *syntax.ForClause) {
 		return
 	}
 	items := w.positional()
-	if loop.InPos.IsValid() {
+	if loop.InPos.IsValid() || len(loop.Items) > 0 {
 		items = w.words(loop.Items)
 	}
 	isWord := func(item string) bool { return strings.Trim(item, "0123456789") != "" }

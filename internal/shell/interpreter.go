@@ -145,6 +145,9 @@ func (w *walker) inlineShell(p *Program, code string) {
 
 // executable follows a script that is run by its path.
 func (w *walker) executable(p *Program) bool {
+	if p.Parent != nil && path.Ext(p.Args[0]) == ".py" {
+		return w.runFile(p, Python) // as runners such as uv do
+	}
 	if !strings.Contains(p.Args[0], "/") {
 		return false
 	}

@@ -121,8 +121,11 @@ type walker struct {
 
 	choice choice
 	halt   halt
-	// ranProgram is set once anything may have changed the disk.
-	ranProgram bool
+	// ranProgram is set once anything may have made a folder, and removedFile
+	// once anything is known to take files away.
+	ranProgram, removedFile bool
+	// sawFile is set when the last statement was a test that found its file on disk.
+	sawFile bool
 
 	depth, steps, fields, expanded, parsed, shells int
 	err                                            error

@@ -41,7 +41,7 @@ const (
 
 // prunes reports whether code that provably cannot run is skipped. It is in a
 // script, whose other subcommands are not what the agent asked for. Everything
-// in the line itself is judged.
+// in the line itself is judged, except behind a test for a file that is there.
 func (w *walker) prunes() bool { return w.file != nil }
 
 func (w *walker) stopped() bool { return w.err != nil || w.halt != running && w.prunes() }
@@ -62,7 +62,7 @@ func (w *walker) stmt(s *syntax.Stmt) status {
 		return undecided
 	}
 	defer w.leave()
-	if s.Background || s.Coprocess || s.Disown {
+	if w.sawFile = false; s.Background || s.Coprocess || s.Disown {
 		w.subshell(func() {
 			w.background = true
 			w.foreground(s)
@@ -207,14 +207,14 @@ func (w *walker) andOr(cmd *syntax.BinaryCmd) status {
 		}
 		optional = nil
 	}
-	result, printed := undecided, outcome{}
+	result, printed, prunes := undecided, outcome{}, w.prunes()
 	for i, l := range links {
 		isOr := i > 0 && l.op == syntax.OrStmt
 		if isOr {
 			settle()
 		}
 		skipped := i > 0 && result == statusOf(isOr)
-		if w.stopped() || skipped && w.prunes() {
+		if w.stopped() || skipped && prunes {
 			continue
 		}
 		unsure := i > 0 && result != statusOf(!isOr)
@@ -225,7 +225,11 @@ func (w *walker) andOr(cmd *syntax.BinaryCmd) status {
 			optional = append(optional, w.checkpoint())
 		}
 		w.guarded = guarded || i < len(links)-1 && (links[i+1].op == syntax.AndStmt || !isNoOp(links[i+1].stmt))
-		if next := w.stmt(l.stmt); !unsure || next == statusOf(isOr) {
+		next := w.stmt(l.stmt)
+		if prunes = prunes || w.sawFile; commandName(l.stmt) == "echo" && len(l.stmt.Redirs) == 0 {
+			next = success
+		}
+		if !unsure || next == statusOf(isOr) {
 			result = next
 		} else if !skipped {
 			result = undecided
