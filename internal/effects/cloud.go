@@ -11,7 +11,7 @@ import (
 // of things that are small or come back by themselves.
 var cloudTools = [...]tool{
 	{
-		names: "aws|awslocal", dry: "--generate-cli-skeleton", does: aws,
+		names: "aws|awslocal", dry: "--generate-cli-skeleton,* * help $", does: aws,
 		flags: "--profile= --region= --output= --query= --endpoint-url= --exclude= --include= --cli-read-timeout= --color= --acl= --name= --body=",
 		harms: []harm{
 			{"s3 rb,s3 rm --recursive,s3 sync --delete * s3://*,s3api delete-bucket|delete-objects", CloudStorage},

@@ -14,12 +14,12 @@ const copyFlags = "-t|--target-directory= -T|--no-target-directory -S|--suffix= 
 	"-r|-R|--recursive -a|--archive -s|--symbolic -m|--mode= -o|--owner= -g|--group= -d|--directory -h"
 
 var fileTools = [...]tool{
-	{names: "rm|grm|srm", flags: "-r|-R|--recursive -f|--force -d|--dir", style: argv.Abbreviated, dry: "--version", does: remove},
+	{names: "rm|grm|srm", flags: "-r|-R|--recursive -f|--force -d|--dir", style: argv.Abbreviated, eager: true, does: remove},
 	{names: "unlink", does: remove},
 	{names: "shred|wipe", flags: "-n|--iterations= -s|--size= --random-source= -r|-R", does: remove},
 	{names: "rimraf|del-cli|del|premove|rmdir-cli", flags: "--cwd= --impl=", dry: "-d", does: removeMatches},
 	{names: "trash|trash-put|trash-cli|gzip|bzip2|xz|zstd", dry: "-k|--keep,-l,-t", flags: "-c|--stdout -S= -o=", does: putAway},
-	{names: "find|gfind|bfs", style: argv.SingleDash, does: findDelete},
+	{names: "find|gfind|bfs", style: argv.SingleDash, eager: true, does: findDelete},
 	{names: "mv|gmv", flags: copyFlags, style: argv.Abbreviated, does: move},
 	{names: "cp|gcp|install|ditto", flags: copyFlags, style: argv.Abbreviated, does: copyFiles},
 	{names: "ln", flags: copyFlags, does: link},
@@ -29,7 +29,7 @@ var fileTools = [...]tool{
 	{names: "vi|vim|nvim|ex|ed|nano|emacs|dos2unix|unix2dos|sd|patch", flags: "-c= -i|--input= -p= -d= -u=", does: editOperands},
 	{names: "perl|ruby", flags: "-e|-E= -M= -I= -r= -i=? -F=?", style: argv.Ordered, does: lineEditor},
 	{names: "dd|dcfldd", does: dd},
-	{names: "chmod|chown|chgrp|chflags|chattr|setfacl", flags: "-R|--recursive --reference= -h", does: permit},
+	{names: "chmod|chown|chgrp|chflags|chattr|setfacl", flags: "-R|--recursive --reference= -h", eager: true, does: permit},
 	{names: "apply_patch|applypatch", does: applyPatch},
 	{names: "crontab", flags: "-u=", harms: []harm{{"-r", Crontab}}},
 	{names: "userdel|deluser", does: deleteUser},

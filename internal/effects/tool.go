@@ -16,6 +16,9 @@ type tool struct {
 	style argv.Style
 	// dry matches the uses that change nothing, besides --help and --dry-run.
 	dry string
+	// eager is set for a program that has no dry run, and whose BSD version takes
+	// a trailing --help for one more file.
+	eager bool
 
 	// harms are tried in order, and the first that fits counts, unless spares fits too.
 	harms  []harm
@@ -88,6 +91,9 @@ func (t *tool) spec() argv.Spec {
 
 // idle reports whether the run only prints help or says what it would do.
 func (r *Run) idle() bool {
+	if r.tool != nil && r.tool.eager {
+		return false
+	}
 	words, flags := r.Program.Args, r.tool.spec().Flags
 	// Where a program lists -h, that means something else.
 	shortHelp := words[len(words)-1] == "-h" && r.Args.Has("-h") && !strings.Contains(" "+flags, " -h")
@@ -104,7 +110,7 @@ func (r *Run) applyTool() {
 	}
 	for _, h := range t.harms {
 		if r.Args.Fits(h.when) {
-			if !r.Args.Fits(t.spares) && !r.Args.Fits("help") && r.Args.Operand(len(r.Args.Operands)-1) != "help" {
+			if !r.Args.Fits(t.spares) && !r.Args.Fits("help") {
 				r.harms(h.is)
 			}
 			break

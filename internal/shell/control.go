@@ -63,7 +63,7 @@ func (w *walker) caseClause(clause *syntax.CaseClause) {
 
 func (w *walker) forClause(clause *syntax.ForClause) {
 	loop, ok := clause.Loop.(*syntax.WordIter)
-	if !ok {
+	if !ok || loop.Name == nil {
 		w.nested(clause.Loop)
 		w.list(clause.Do)
 		return

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"iter"
 	"strings"
 
 	"intutic-gate/internal/place"
@@ -67,33 +66,6 @@ func (p *Program) Before(other *Program) bool { return p.index < other.index }
 
 // IsPattern reports whether the shell would expand the wildcards in this argument.
 func (p *Program) IsPattern(arg string) bool { return p.patterns[arg] }
-
-// Env yields the variables that the line exports to it, the latest first. A name may repeat.
-func (p *Program) Env() iter.Seq2[string, string] { return p.NewEnv(nil) }
-
-// NewEnv is Env without what it shares with an earlier program.
-func (p *Program) NewEnv(earlier *Program) iter.Seq2[string, string] {
-	return func(yield func(string, string) bool) {
-		for b := p.env; b != nil && (earlier == nil || b != earlier.env) && yield(b.name, b.value); {
-			b = b.next
-		}
-	}
-}
-
-// Getenv returns the value of a variable that the line exports to it.
-func (p *Program) Getenv(name string) (string, bool) {
-	for exported, value := range p.Env() {
-		if exported == name {
-			return value, true
-		}
-	}
-	return "", false
-}
-
-type binding struct {
-	name, value string
-	next        *binding
-}
 
 // A Redirect connects a program to a file.
 type Redirect struct {

@@ -51,7 +51,7 @@ func (w *walker) set(name string, value ...string) {
 	v := &variable{choices: [][]string{value}, shell: w.shell, exported: name[0] == ' ' || old != nil && old.exported}
 	w.store(name, v)
 	if v.exported && name[0] != ' ' {
-		w.env = &binding{name, unmark(strings.Join(value, " ")), w.env}
+		w.env = w.env.with(name, unmark(strings.Join(value, " ")))
 	}
 }
 
