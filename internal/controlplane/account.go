@@ -13,6 +13,9 @@ import (
 	"intutic-gate/internal/place"
 )
 
+// ErrNoKey means that there is no control plane to speak to, and the gate works alone.
+var ErrNoKey = errors.New("not logged in to a control plane")
+
 // An Account is a control plane and the key to it. The zero Account is none.
 type Account struct {
 	URL         string `json:"controlPlaneUrl"`
@@ -46,8 +49,8 @@ func ReadCredentials(file string) (Credentials, error) {
 }
 
 // Resolve completes the account that the settings give from the stored login.
-// A stored key goes only to the URL that it was stored with. With neither a URL
-// nor a key, the result has no Key and the gate works alone.
+// A stored key goes only to the URL that it was stored with. Without any key the
+// error is [ErrNoKey].
 func Resolve(given Account, credentialsFile string) (Account, error) {
 	var stored Credentials
 	var err error
@@ -61,7 +64,7 @@ func Resolve(given Account, credentialsFile string) (Account, error) {
 		account.Key = ""
 	}
 	if account.Key == "" && stored.Key == "" {
-		return Account{WorkspaceID: given.WorkspaceID}, nil
+		return Account{}, ErrNoKey
 	}
 	address := cmp.Or(given.URL, stored.URL)
 	if address == "" {

@@ -46,13 +46,6 @@ func (c *Client) WithTimeout(timeout time.Duration) *Client {
 // Account returns whom the client speaks to, and as whom.
 func (c *Client) Account() Account { return c.account }
 
-// ID names the control plane, workspace and key together, and gives none of them
-// away. What is stored for one ID is never used for, or sent to, another.
-func (a Account) ID() string {
-	sum := sha256.Sum256([]byte(a.URL + "\x00" + a.WorkspaceID + "\x00" + a.Key))
-	return hex.EncodeToString(sum[:8])
-}
-
 // WireID fits a session id or a harness name into the 64 characters that servers take.
 func WireID(id string) string {
 	if len(id) <= 2*sha256.Size {

@@ -48,7 +48,7 @@ func newStatusError(response *http.Response, body []byte) *StatusError {
 	e := &StatusError{Status: response.StatusCode, RetryAfter: retryAfter(response.Header.Get("Retry-After"))}
 	if json.Unmarshal(body, &e.Problem) != nil {
 		// The code decides a verdict, whatever is wrong with the fields beside it.
-		object, _ := call.Parse(body)
+		object, _ := call.ParseLenient(body)
 		e.Problem = Problem{Code: object.Get("code").Text()}
 	}
 	return e

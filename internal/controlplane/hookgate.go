@@ -51,7 +51,7 @@ func (c *Client) HookGate(ctx context.Context, r GateRequest) (GateAnswer, error
 		return GateAnswer{}, err
 	}
 	// Each field is read alone, so that an odd one cannot turn a refusal into an outage.
-	object, err := call.Parse(body)
+	object, err := call.ParseLenient(body)
 	allowed := string(object.Get("allowed").AppendJSON(nil))
 	if err != nil || allowed != "true" && allowed != "false" {
 		return GateAnswer{}, c.garbled()

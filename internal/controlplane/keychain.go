@@ -23,7 +23,7 @@ func readKeychain(workspaceID string) (string, error) {
 	out, err := lookup.Output()
 	key := strings.TrimSpace(string(out))
 	if err != nil || key == "" {
-		return "", fmt.Errorf("the stored key is in the system's keychain, and %s did not give it; the user must unlock the keychain, or run `intutic-gate login`", lookup.Args[0])
+		return "", fmt.Errorf("%w: the stored key is in the system's keychain, and %s did not give it", ErrNoKey, lookup.Args[0])
 	}
 	return key, nil
 }

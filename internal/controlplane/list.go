@@ -25,7 +25,7 @@ func (c *Client) list(ctx context.Context, r request, key string) (whole, rows *
 	if err != nil {
 		return nil, nil, err
 	}
-	whole, err = call.Parse(body)
+	whole, err = call.ParseLenient(body)
 	if rows = whole; whole.IsObject() {
 		rows = whole.Get(whole.Get("listProperty").Text(), key, "items", "data")
 	}

@@ -137,7 +137,7 @@ func (c *Client) ResolvePolicy(ctx context.Context) (Policy, error) {
 	var policy Policy
 	err := c.do(ctx, request{route: RoutePolicyResolve, query: c.inWorkspace()}, &policy)
 	// Any other object would compile into a snapshot without rules.
-	if err == nil && (policy.WorkspaceID == "" || policy.SOPRules == nil) {
+	if err == nil && policy.WorkspaceID == "" && policy.SOPRules == nil {
 		err = c.garbled()
 	}
 	return policy, err
