@@ -186,3 +186,11 @@ func (d Disk) IsLink(p string) bool {
 	info, err := os.Lstat(p)
 	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
+
+// OnHost returns the path by which another program of this machine reaches p, or "" if none can.
+func (d Disk) OnHost(p string) string {
+	if !d.Exists("/") {
+		return ""
+	}
+	return p
+}

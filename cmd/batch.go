@@ -1,0 +1,60 @@
+package cmd
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	"intutic-gate/internal/call"
+	"intutic-gate/internal/harness"
+)
+
+// checkBatch answers each line of stdin with one line. Every line has the whole
+// deadline, and its own errors.
+func checkBatch(s *setup, fault error) error {
+	gate, lines, env := s.gate(), bufio.NewReaderSize(os.Stdin, 64<<10), processEnvironment()
+	for {
+		line, readErr := readLine(lines)
+		if len(bytes.TrimSpace(line)) > 0 {
+			start := time.Now()
+			event, err := harness.Decode(line, env)
+			if event.Call != nil {
+				event.Call.CanAsk = false // a stream has no prompt to show
+			}
+			verdict := gate.Decide(s.budget(start), func() (*call.Call, error) { return event.Call, cmp.Or(fault, err) })
+			if _, err := os.Stdout.Write(event.Line(verdict)); err != nil {
+				return exitStatus(exitRefused)
+			}
+		}
+		switch {
+		case readErr == nil:
+		case errors.Is(readErr, io.EOF) && fault == nil:
+			return nil
+		default:
+			return give(harness.Answer{Stderr: call.Refusal(cmp.Or(fault, readErr)).Message() + "\n", Refuses: true})
+		}
+	}
+}
+
+// readLine returns the next line, which is good until the next read. Of a line
+// past the limit it keeps just enough to show that.
+func readLine(from *bufio.Reader) ([]byte, error) {
+	var long []byte
+	for {
+		piece, err := from.ReadSlice('\n')
+		partial := errors.Is(err, bufio.ErrBufferFull)
+		if long == nil && !partial {
+			return piece, err
+		}
+		if len(long) <= call.MaxPayload {
+			long = append(long, piece...)
+		}
+		if !partial {
+			return long, err
+		}
+	}
+}
