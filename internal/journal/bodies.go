@@ -1,0 +1,213 @@
+package journal
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"intutic-gate/internal/call"
+	"intutic-gate/internal/effects"
+	"intutic-gate/internal/secrets"
+	"intutic-gate/internal/shell"
+)
+
+// An exposure says which of a call's text is the content of files.
+type exposure struct {
+	request  call.Request
+	analysis *effects.Analysis
+	// writesFiles is set for a tool whose arguments carry a file's content.
+	writesFiles bool
+	// private is set where a secret may be anywhere in the text, in a shape that
+	// redaction cannot know. Only paths and an outline of the commands are kept.
+	private bool
+}
+
+func exposureOf(request call.Request, analysis *effects.Analysis) exposure {
+	e := exposure{request: request, analysis: analysis}
+	for _, use := range request.Files {
+		// A tool of unknown purpose that names a secret file may well write it.
+		if use.Op != call.ReadFile && use.Op != call.DeleteFile && (isSecretFile(use.Path) || isSecretFile(use.To)) {
+			e.private = true
+		}
+		e.writesFiles = e.writesFiles || use.Op == call.WriteFile || use.Op == call.EditFile || use.Content != nil
+	}
+	if analysis == nil {
+		e.private = e.private || slices.ContainsFunc(request.Commands, namesSecretFile)
+	} else {
+		e.private = e.private || fillsSecretFile(analysis) || assemblesCredential(request, analysis)
+	}
+	return e
+}
+
+func isSecretFile(file string) bool {
+	if file == "" {
+		return false
+	}
+	_, secret := secrets.File(path.Join("/", strings.ReplaceAll(file, `\`, "/")))
+	return secret
+}
+
+func namesSecretFile(command call.Command) bool {
+	const longestPath = 4 << 10
+	for word := range strings.FieldsFuncSeq(command.Line, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'<>|&;(),=`, r) }) {
+		if len(word) <= longestPath && strings.ContainsAny(word, "./") && isSecretFile(word) {
+			return true
+		}
+	}
+	return false
+}
+
+// fillsSecretFile reports whether text of the call may end up in a secret file.
+func fillsSecretFile(analysis *effects.Analysis) bool {
+	var writesText, copiesIn bool
+	for i := range analysis.Effects {
+		e := &analysis.Effects[i]
+		switch {
+		case e.Kind != effects.Write:
+		case e.From != "":
+			copiesIn = copiesIn || isSecretFile(e.Path)
+		case e.Content == nil && e.Change == effects.Create, e.Content != nil && *e.Content == "":
+		case isSecretFile(e.Path):
+			return true
+		default:
+			writesText = true
+		}
+	}
+	return writesText && copiesIn
+}
+
+// assemblesCredential reports whether quotes or variables join a credential from pieces.
+func assemblesCredential(request call.Request, analysis *effects.Analysis) bool {
+	for _, run := range analysis.Runs {
+		for _, word := range run.Program.Args {
+			if match, found := secrets.Find(word); found && run.File == nil {
+				return !slices.ContainsFunc(request.Commands, func(c call.Command) bool { return strings.Contains(c.Line, word[match.Start:match.End]) })
+			}
+		}
+	}
+	return false
+}
+
+// withoutBodies returns one string argument without the content of files.
+func (r *redactor) withoutBodies(name, text string) string {
+	switch {
+	case !r.private && !r.writesFiles:
+		return r.withoutHereDocuments(text)
+	case r.isPath(text), (name == "command" || name == "mode") && isVerb(text):
+		return text
+	case strings.HasPrefix(strings.TrimSpace(text), "*** Begin Patch"):
+		return r.patchOutline(text)
+	case r.private && r.isCommand(text):
+		r.redacted = true
+		return r.outline()
+	case r.private, name == "" || isBodyKey(name):
+		return r.describe(text)
+	}
+	return text
+}
+
+func (r *redactor) describe(body string) string {
+	if r.private {
+		r.redacted = true
+		return withheld(body)
+	}
+	r.cut = true
+	return Digest(body)
+}
+
+func (r *redactor) isPath(text string) bool {
+	const searched = 512 // more than there is room for
+	return slices.ContainsFunc(r.request.Files[:min(len(r.request.Files), searched)], func(use call.FileUse) bool { return use.Path == text || use.To == text })
+}
+
+func (r *redactor) isCommand(text string) bool {
+	return r.analysis != nil && len(r.request.Commands) == 1 && r.request.Commands[0].Line == text
+}
+
+// isVerb matches what an editor tool takes as its command, such as str_replace.
+func isVerb(text string) bool {
+	return len(text) <= 16 && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz_") == ""
+}
+
+func isBodyKey(name string) bool {
+	name = strings.ToLower(name)
+	for _, part := range [...]string{"content", "text", "old", "new", "diff", "patch", "code", "data", "body", "source", "edit", "search", "replace"} {
+		if strings.Contains(name, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// patchOutline keeps a patch's headers, which name its files.
+func (r *redactor) patchOutline(patch string) string {
+	var outline strings.Builder
+	bodyStart, at := 0, 0
+	endBody := func() {
+		if at > bodyStart {
+			outline.WriteString("+" + r.describe(patch[bodyStart:at]) + "\n")
+		}
+	}
+	for line := range strings.Lines(patch) {
+		if strings.HasPrefix(line, "*** ") && outline.Len() <= 2*maxText {
+			endBody()
+			outline.WriteString(line)
+			bodyStart = at + len(line)
+		}
+		at += len(line)
+	}
+	endBody()
+	return outline.String()
+}
+
+// withoutHereDocuments digests the long texts that a command only writes to
+// files. A script that the same line goes on to run is part of the command.
+func (r *redactor) withoutHereDocuments(text string) string {
+	const shortestBody, mostBodies = 256, 16
+	if len(text) < shortestBody || r.analysis == nil || slices.ContainsFunc(r.analysis.Runs, runsWrittenScript) {
+		return text
+	}
+	tried := 0
+	for i := range r.analysis.Effects {
+		e := &r.analysis.Effects[i]
+		if e.Kind != effects.Write || e.Content == nil || len(*e.Content) < shortestBody || tried == mostBodies {
+			continue
+		}
+		tried++
+		if before, after, found := strings.Cut(text, strings.TrimSuffix(*e.Content, "\n")); found {
+			text = before + r.describe(*e.Content) + after
+		}
+	}
+	return text
+}
+
+func runsWrittenScript(run *effects.Run) bool {
+	return run.Code != nil && run.Code.File != nil && run.Code.File.Written
+}
+
+// outline stands in for a private command. It names each program and the files
+// that it writes, and keeps the words only of those that act or destroy, which
+// a reviewer must see.
+func (r *redactor) outline() string {
+	weighty, written := map[*effects.Run]bool{}, map[*effects.Run]string{}
+	for _, e := range r.analysis.Effects {
+		switch {
+		case e.Kind == effects.Destroy || e.Kind == effects.Delete:
+			weighty[e.Run] = true
+		case e.Kind == effects.Write && len(written[e.Run]) < maxKey:
+			written[e.Run] += " >> " + shell.Quote(r.analysis.Script.Show(e.Path))
+		}
+	}
+	var steps []string
+	for _, run := range r.analysis.Runs {
+		words := run.Program.Args
+		if run.File != nil || run.Wraps && run.Code == nil {
+			continue
+		}
+		if kept := (weighty[run] || run.Actions != 0) && written[run] == "" && run.Code == nil; !kept && len(words) > 1 {
+			words = []string{words[0], hidden}
+		}
+		steps = append(steps, r.analysis.Script.Show(shell.Join(words))+written[run])
+	}
+	return strings.Join(steps, "; ")
+}
