@@ -1,6 +1,26 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"os"
 
-func newChaosCommand(*app) *cobra.Command { return newGroup("chaos", "") }
-func (s *setup) addChaos() error          { return nil }
+	"github.com/spf13/cobra"
+
+	"intutic-gate/internal/chaos"
+	"intutic-gate/internal/eval"
+)
+
+func newChaosCommand(*app) *cobra.Command {
+	return newGroup("chaos", "Inject faults into an agent's tool calls, and score how it copes")
+}
+
+func (s *setup) addChaos() error {
+	s.config.Chaos = eval.ChaosConfig{
+		Plan: os.Getenv(chaos.PlanVariable), Events: os.Getenv(chaos.EventsVariable),
+		Warn: func(err error) {
+			fmt.Fprintf(os.Stderr, "intutic-gate: the chaos run is missing this call; %s must name a file in a writable folder:\n%s\n",
+				chaos.EventsVariable, printableLines(err.Error()))
+		},
+	}
+	return nil
+}
