@@ -1,13 +1,13 @@
 package cmd
 
 import (
-	"bytes"
 	"cmp"
-	"io"
+	"errors"
 	"os"
 	"os/signal"
-	"sync/atomic"
+	"sync"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -39,39 +39,34 @@ func (a *app) check(batch bool, fault error) error {
 	if batch {
 		return checkBatch(s, fault)
 	}
-	// The reader may outlive the deadline.
-	var event atomic.Pointer[harness.Event]
-	event.Store(new(harness.Event))
-	verdict := s.gate().Decide(s.budget(a.started), func() (*call.Call, error) {
-		decoded, err := decodeStdin()
-		event.Store(&decoded)
-		return decoded.Call, cmp.Or(fault, err)
+	in := receive(os.Stdin)
+	var answering sync.Mutex // never unlocked: a process gives one answer
+	onSignal(func(cause os.Signal) {
+		answering.Lock()
+		refusal := call.Refusal(call.Fail(call.CodeCrashed, "the gate was stopped (%v) before it had judged the call; retry", cause))
+		status, _ := errors.AsType[exitStatus](give(in.glimpse().Answer(refusal)))
+		os.Exit(int(status))
 	})
+	budget := s.budget(a.started)
+	event, err := in.await(&budget)
+	verdict := s.gate().Decide(budget, func() (*call.Call, error) { return event.Call, cmp.Or(fault, err) })
 	if fault != nil && verdict.Code == call.CodeDeadline {
 		verdict = call.Refusal(fault)
 	}
-	return give(event.Load().Answer(verdict))
+	answering.Lock()
+	return give(event.Answer(verdict))
 }
 
-func decodeStdin() (harness.Event, error) {
-	payload, err := readPayload(os.Stdin)
-	if err != nil {
-		return harness.Event{}, call.Fail(call.CodeUnreadable, "stdin cannot be read (%v); pipe the call in as JSON", err)
-	}
-	return harness.Decode(payload, processEnvironment())
-}
-
-// readPayload reads one byte more than the limit at most.
-func readPayload(from io.Reader) ([]byte, error) {
-	const usual = 4 << 10
-	payload := bytes.NewBuffer(make([]byte, 0, usual+bytes.MinRead))
-	if n, err := payload.ReadFrom(io.LimitReader(from, usual)); n < usual {
-		return payload.Bytes(), err
-	}
-	// One step to the size of the largest call spares copies, and pages that stay unused cost nothing.
-	large := bytes.NewBuffer(append(make([]byte, 0, 2*call.MaxInput), payload.Bytes()...))
-	_, err := large.ReadFrom(io.LimitReader(from, call.MaxPayload+1-usual))
-	return large.Bytes(), err
+// onSignal calls stop when the process is told to end, since a harness runs the
+// call of a hook that a signal kills. Listening takes a thread and several
+// hand-overs, so it starts only once most checks are over.
+func onSignal(stop func(os.Signal)) {
+	const usualCheck = 10 * time.Millisecond
+	time.AfterFunc(usualCheck, func() {
+		signals := make(chan os.Signal, 1)
+		signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+		stop(<-signals)
+	})
 }
 
 func give(answer harness.Answer) error {

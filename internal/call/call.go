@@ -26,6 +26,8 @@ type Call struct {
 	CanAsk bool
 	// Ran is set for the report of a call that has already run.
 	Ran bool
+	// Outcome is how a call that has run ended.
+	Outcome Outcome
 
 	serialised string
 }

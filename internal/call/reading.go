@@ -13,9 +13,9 @@ type Reading struct {
 // Name returns the tool's name as a policy spells it.
 func (r Reading) Name() string { return "mcp__" + r.Server + "__" + r.Tool }
 
-// serverSpelling returns a server's name as harnesses fold it into a tool's:
+// spelling returns a name as harnesses fold it into a tool's:
 // they drop its case and replace its punctuation.
-func serverSpelling(server string) string {
+func spelling(server string) string {
 	folded := []byte(server)
 	for i, b := range folded {
 		switch {
@@ -28,11 +28,14 @@ func serverSpelling(server string) string {
 	return string(folded)
 }
 
+// IsTool reports whether the reading's tool may be the given one, as the harness spells it.
+func (r Reading) IsTool(tool string) bool { return spelling(r.Tool) == spelling(tool) }
+
 // Fits reports whether the reading's server may be the given one, as the harness spells it.
 func (r Reading) Fits(server string) bool {
 	// A name shorter than this is whole, so it stands for no longer one.
 	const shortestCut = 12
-	seen, whole := serverSpelling(r.Server), serverSpelling(server)
+	seen, whole := spelling(r.Server), spelling(server)
 	if r.MayBeCut && len(seen) >= shortestCut && len(whole) > len(seen) {
 		whole = whole[:len(seen)]
 	}

@@ -53,6 +53,15 @@ func (v *Value) IsString() bool { return v != nil && v.kind == jsontext.KindStri
 // IsTrue reports whether the value is the literal true.
 func (v *Value) IsTrue() bool { return v != nil && v.kind == jsontext.KindTrue }
 
+// Int returns the value if it is a whole number.
+func (v *Value) Int() (int, bool) {
+	if v == nil || v.kind != jsontext.KindNumber {
+		return 0, false
+	}
+	n, err := strconv.Atoi(v.text)
+	return n, err == nil
+}
+
 // Text returns a string's content, and "" for any other value.
 func (v *Value) Text() string {
 	if !v.IsString() {

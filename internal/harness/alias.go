@@ -86,6 +86,16 @@ func (d *draft) callMCP(server, tool string, arguments *call.Value) {
 		return
 	}
 	d.Tool, d.Input = call.Reading{Server: server, Tool: tool}.Name(), arguments
+	d.knowServer(server, tool)
+}
+
+// knowServer notes the server that the payload gives beside the tool's name.
+func (d *draft) knowServer(server, tool string) {
+	reading := call.Reading{Server: server, Tool: tool, Configured: true}
+	d.alias(reading.Name())
+	if strings.Contains(server, "__") {
+		d.Readings = []call.Reading{reading} // the name alone would be cut too soon
+	}
 }
 
 func (d *draft) addReadings(readings []call.Reading) {

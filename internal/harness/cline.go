@@ -74,6 +74,15 @@ func mayBeEncoded(name, text string) bool {
 	return strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{")
 }
 
+// outcome takes success to describe the tool, and not the command that it ran.
+func (cline) outcome(payload *call.Value, shell bool) call.Outcome {
+	use := payload.Get("postToolUse")
+	if success := use.Get("success"); success != nil && !success.IsTrue() {
+		return failed(use.Get("result"))
+	}
+	return returned(use.Get("result"), shell)
+}
+
 // answer exits 0: Cline drops the answer of a hook that does not, and runs the call.
 func (cline) answer(v call.Verdict) Answer {
 	answer := hookAnswer(v)

@@ -1,6 +1,10 @@
 package harness
 
-import "intutic-gate/internal/call"
+import (
+	"strings"
+
+	"intutic-gate/internal/call"
+)
 
 // copilot is GitHub Copilot CLI, for a hook entered as preToolUse.
 type copilot struct{}
@@ -8,7 +12,7 @@ type copilot struct{}
 // None of Copilot's own tools has a dash in its name.
 var copilotMCP = mcpNaming{
 	separator: "-",
-	settings:  []string{"~/.copilot/mcp-config.json", ".mcp.json", ".github/mcp.json"},
+	settings:  []string{"$COPILOT_HOME/mcp-config.json", "~/.copilot/mcp-config.json", ".mcp.json", ".github/mcp.json"},
 }
 
 func (copilot) recognises(payload *call.Value) bool {
@@ -43,6 +47,25 @@ func (copilot) decode(payload *call.Value, env Environment) draft {
 	return d
 }
 
+// outcome reads both spellings. The result is a success whatever the exit code, which ends its text.
+func (copilot) outcome(payload *call.Value, shell bool) call.Outcome {
+	result := payload.Get("toolResult", "tool_result")
+	text := result.Get("textResultForLlm", "text_result_for_llm")
+	if problem := payload.Get("error"); problem != nil {
+		return failed(problem)
+	}
+	if kind := result.Get("resultType", "result_type").Text(); kind != "success" && kind != "" {
+		return failed(text)
+	}
+	if _, last := cutLastLine(text.Text()); shell && strings.HasPrefix(last, "<shellId: ") {
+		_, ending, _ := strings.Cut(strings.TrimSuffix(last, ">"), " completed ")
+		if code, ok := codeAfter("with exit code ", ending); ok {
+			return call.Exited(code, text.Text())
+		}
+	}
+	return returned(text, shell)
+}
+
 func (copilot) answer(v call.Verdict) Answer {
 	if v.Level == call.Ask {
 		return Answer{Stdout: jsonLine(newAsk(v))}
@@ -63,6 +86,10 @@ func (copilotPascal) decode(payload *call.Value, env Environment) draft {
 	d.StartDir, d.mcp = env.Getenv("CLAUDE_PROJECT_DIR"), &copilotMCP
 	d.CanAsk = eventName(payload) == "PreToolUse" && d.SessionID != ""
 	return d
+}
+
+func (copilotPascal) outcome(payload *call.Value, shell bool) call.Outcome {
+	return copilot{}.outcome(payload, shell)
 }
 
 func (copilotPascal) answer(v call.Verdict) Answer { return nestedAskAnswer(v) }

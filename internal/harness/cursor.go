@@ -31,7 +31,7 @@ func (cursor) decode(payload *call.Value, env Environment) draft {
 		tool := strings.TrimPrefix(d.Tool, cursorMCP.prefix)
 		if server := payload.Get("mcp_server_name").Text(); server != "" || tool == "" {
 			d.callMCP(server, tool, d.Input)
-			d.Aliases = []string{cursorMCP.prefix + tool}
+			d.alias(cursorMCP.prefix + tool)
 		} else {
 			d.Tool, d.mcp = cursorMCP.prefix+tool, &cursorMCP
 		}
@@ -53,13 +53,11 @@ func (cursor) decode(payload *call.Value, env Environment) draft {
 // at beforeMCPExecution, the one event that names the server.
 func cursorNamesServerLater(payload *call.Value, env Environment) bool {
 	names := []string{"~/.cursor/hooks.json"}
-	var workspace draft
 	for root := range payload.Get("workspace_roots").Items() {
-		workspace.Dir = call.SlashPath(root.Text())
-		names = append(names, workspace.Dir+"/.cursor/hooks.json")
+		names = append(names, call.SlashPath(root.Text())+"/.cursor/hooks.json")
 		break
 	}
-	for _, file := range workspace.readSettings(env, names...) {
+	for _, file := range readSettings(env, "", names) {
 		for entry := range file.Get("hooks").Get("beforeMCPExecution").Items() {
 			command := entry.Get("command").Text()
 			if strings.Contains(command, "intutic-gate") && strings.Contains(command, " check") && entry.Get("matcher").Text() == "" {
@@ -76,6 +74,20 @@ func only(payload *call.Value, key string) *call.Value {
 		return call.NewObject(*member)
 	}
 	return nil
+}
+
+func (cursor) outcome(payload *call.Value, shell bool) call.Outcome {
+	if eventName(payload) == "postToolUseFailure" {
+		return failed(payload.Get("error_message"))
+	}
+	output := payload.Get("tool_output", "output", "result_json")
+	var code *call.Value
+	// The "output" of afterShellExecution is the command's own text.
+	if shell && has(payload, "tool_output") {
+		result, _ := call.ParseLenient([]byte(outputOf(output))) // without it, the end is unknown
+		code = result.Get("exitCode")
+	}
+	return exitedOr(code, returned(output, shell))
 }
 
 func (cursor) answer(v call.Verdict) Answer {

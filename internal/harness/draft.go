@@ -27,7 +27,7 @@ func (d *draft) complete(env Environment) error {
 	err := cmp.Or(d.err, d.readInput())
 	d.addAliases()
 	err = cmp.Or(err, d.placeFolders(env))
-	if d.mcp != nil {
+	if d.mcp != nil && d.Readings == nil {
 		d.addReadings(d.mcp.read(d, env))
 	}
 	return err
@@ -74,6 +74,7 @@ func (d *draft) placeFolders(env Environment) error {
 	default:
 		dir, err := env.Dir()
 		if err != nil {
+			d.Dir = base
 			return call.Fail(call.CodeUnreadable, "the call has no absolute cwd, and the gate's own folder is gone (%v); send cwd", err)
 		}
 		base = call.SlashPath(dir)

@@ -17,6 +17,8 @@ type dialect interface {
 	recognises(payload *call.Value) bool
 	// decode reads what the payload has, and leaves checking it to [draft.complete].
 	decode(payload *call.Value, env Environment) draft
+	// outcome reads the report of a call that has run.
+	outcome(payload *call.Value, shell bool) call.Outcome
 	answer(v call.Verdict) Answer
 }
 
@@ -34,6 +36,9 @@ const (
 	// noTool is an event of another kind, such as a prompt or a stop.
 	noTool
 )
+
+// ShortestLimit is the least that [Event.Limit] can be, other than none.
+const ShortestLimit = windsurfLimit
 
 // An Environment is the process that a payload arrived in.
 type Environment struct {
@@ -62,7 +67,7 @@ type Event struct {
 func Decode(data []byte, env Environment) (Event, error) {
 	payload, err := call.Parse(data)
 	if err != nil {
-		return salvage(data, err)
+		return salvage(data, env, err)
 	}
 	if !payload.IsObject() {
 		return Event{}, call.Fail(call.CodeUnreadable, "the input is JSON but not an object; send one with tool_name and tool_input")
@@ -70,6 +75,9 @@ func Decode(data []byte, env Environment) (Event, error) {
 	event, d := recognise(payload, env)
 	if err := d.complete(env); err != nil && !d.Ran {
 		return event, err
+	}
+	if d.stage == afterTool {
+		d.readOutcome(event.dialect, payload)
 	}
 	event.Call = &d.Call
 	return event, nil

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"intutic-gate/internal/call"
-	"intutic-gate/internal/place"
 )
 
 // An mcpNaming is how a harness makes one name of an MCP server and its tool,
@@ -18,8 +17,7 @@ type mcpNaming struct {
 	cuts bool
 	// builtIn lists the harness's own tools whose names look like these.
 	builtIn []string
-	// settings are the files that list the servers: in the home if they start
-	// with ~, else in the folder that the agent started in or one above it.
+	// settings are the files that list the servers, named as for [readSettings].
 	settings []string
 }
 
@@ -27,7 +25,7 @@ type mcpNaming struct {
 func (n *mcpNaming) read(d *draft, env Environment) []call.Reading {
 	const longestName = 256 // far past what a model's API admits
 	name, ok := strings.CutPrefix(d.Tool, n.prefix)
-	if !ok || strings.HasPrefix(d.Tool, "mcp__") || slices.Contains(n.builtIn, d.Tool) {
+	if !ok || strings.HasPrefix(d.Tool, "mcp__") && n.prefix != "mcp__" || slices.Contains(n.builtIn, d.Tool) {
 		return nil
 	}
 	var readings []call.Reading
@@ -50,14 +48,17 @@ func (n *mcpNaming) read(d *draft, env Environment) []call.Reading {
 			}
 		}
 	}
+	if n.separator == "" && len(configured) > 0 {
+		return configured // a reading with no server would stand for every other one too
+	}
 	return append(configured, readings...)
 }
 
 // servers returns the names of the MCP servers in the harness's settings.
 func (n *mcpNaming) servers(d *draft, env Environment) []string {
 	var names []string
-	for _, file := range d.readSettings(env, n.settings...) {
-		for server := range file.Get("mcpServers", "servers", "mcp").Items() {
+	for _, file := range readSettings(env, cmp.Or(d.StartDir, d.Dir), n.settings) {
+		for server := range file.Get("mcpServers", "mcp_servers", "servers", "mcp").Items() {
 			if server.IsObject() && server.Name() != "" && !slices.Contains(names, server.Name()) {
 				names = append(names, server.Name())
 			}
@@ -65,31 +66,3 @@ func (n *mcpNaming) servers(d *draft, env Environment) []string {
 	}
 	return names
 }
-
-// readSettings returns those of a harness's JSON files that can be read.
-func (d *draft) readSettings(env Environment, names ...string) []*call.Value {
-	const largest = 1 << 20
-	var files []*call.Value
-	read := func(dir, name string) {
-		if text, err := env.Disk.ReadFile(place.Join(dir, name), largest); err == nil {
-			if file, err := parseSettings(text); err == nil {
-				files = append(files, file)
-			}
-		}
-	}
-	home := call.SlashPath(cmp.Or(env.Getenv("HOME"), env.Getenv("USERPROFILE")))
-	for _, name := range names {
-		if inHome, ok := strings.CutPrefix(name, "~/"); ok {
-			if place.IsAbs(home) {
-				read(home, inHome)
-			}
-			continue
-		}
-		for dir, last := cmp.Or(d.StartDir, d.Dir), ""; dir != last && place.IsAbs(dir); dir, last = place.Join(dir, ".."), dir {
-			read(dir, name)
-		}
-	}
-	return files
-}
-
-func parseSettings(text string) (*call.Value, error) { return call.ParseLenient([]byte(text)) }

@@ -16,7 +16,8 @@ var opencodeMCP = mcpNaming{
 		"list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource",
 	},
 	settings: []string{
-		"~/.config/opencode/opencode.json", "~/.config/opencode/opencode.jsonc",
+		"$OPENCODE_CONFIG", "$XDG_CONFIG_HOME/opencode/opencode.json", "$XDG_CONFIG_HOME/opencode/opencode.jsonc",
+		"~/.config/opencode/config.json", "~/.config/opencode/opencode.json", "~/.config/opencode/opencode.jsonc",
 		"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc",
 	},
 }
@@ -40,6 +41,15 @@ func (opencode) decode(payload *call.Value, _ Environment) draft {
 		d.Input = input.Get("args")
 	}
 	return d
+}
+
+func (opencode) outcome(payload *call.Value, shell bool) call.Outcome {
+	result := payload.Get("output")
+	exit := result.Get("metadata").Get("exit")
+	if text := result.Get("output"); text != nil {
+		result = text
+	}
+	return exitedOr(exit, returned(result, shell))
 }
 
 func (opencode) answer(v call.Verdict) Answer { return hookAnswer(v) }

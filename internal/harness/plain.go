@@ -29,6 +29,23 @@ func (plain) decode(payload *call.Value, _ Environment) draft {
 	return d
 }
 
+func (plain) outcome(payload *call.Value, shell bool) call.Outcome {
+	result := payload.Get("result")
+	isError := result.Get("isError", "is_error")
+	outcome := call.Outcome{Output: outputOf(result.Get("output"))}
+	switch {
+	case isError.IsTrue():
+		outcome.Status = call.Failed
+	case isError != nil && outputOf(isError) == "false", isError == nil && !shell:
+		outcome.Status = call.Passed
+	}
+	code := result.Get("exitCode", "exit_code")
+	if _, ok := code.Int(); code != nil && !ok && outcome.Status == call.Passed {
+		outcome.Status = call.Unknown
+	}
+	return exitedOr(code, outcome)
+}
+
 func (plain) answer(v call.Verdict) Answer {
 	if v.Allowed() {
 		return Answer{}

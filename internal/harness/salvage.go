@@ -16,16 +16,14 @@ func Glimpse(start []byte) Event {
 }
 
 // salvage makes what it can of a payload that does not parse.
-func salvage(data []byte, cause error) (Event, error) {
+func salvage(data []byte, env Environment, cause error) (Event, error) {
 	event, d := skim(data)
 	if event.stage == beforeTool {
 		return event, cause
 	}
-	// A tool's output can be of any size, and its report refuses nothing.
-	event.Call = &call.Call{Harness: d.Harness, Tool: d.Tool, SessionID: d.SessionID, UseID: d.UseID, Dir: "/", Ran: true}
-	if d.Dir != "" {
-		event.Call.Dir = call.SlashPath(d.Dir)
-	}
+	// A tool's output can be of any size, and its report refuses nothing. How it ended stays unknown.
+	_ = d.complete(env)
+	event.Call = &d.Call
 	return event, nil
 }
 
@@ -37,16 +35,16 @@ func skim(data []byte) (Event, *draft) {
 		event.dialect, event.stage = nil, beforeTool
 	}
 	// Nor does a tool's name that was not reached show that there is none.
-	if repeats || event.stage == noTool && has(payload, "tool_input", "tool_info") {
+	if repeats || event.stage == noTool && has(payload, "tool_input", "tool_info", "preToolUse") {
 		event.stage = beforeTool
 	}
 	return event, d
 }
 
-// outline returns an object's members up to its first fault, those that are
-// not scalars as empty objects, and whether a key came twice.
+// outline returns an object's members up to its first fault, the large
+// ones as empty objects, and whether a key came twice.
 func outline(data []byte) (payload *call.Value, repeats bool) {
-	const mostKeys, longestScalar = 256, 4 << 10
+	const mostKeys, longestMember = 256, call.MaxCommand
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	var members []call.Value
@@ -58,9 +56,9 @@ func outline(data []byte) (payload *call.Value, repeats bool) {
 		name, member := token.String(), call.NewObject()
 		repeats = repeats || has(call.NewObject(members...), name)
 		var raw jsontext.Value
-		if raw, err = decoder.ReadValue(); err == nil && len(raw) <= longestScalar && raw[0] != '{' && raw[0] != '[' {
-			if scalar, err := call.Parse(raw); err == nil {
-				member = scalar
+		if raw, err = decoder.ReadValue(); err == nil && len(raw) <= longestMember {
+			if parsed, err := call.Parse(raw); err == nil {
+				member = parsed
 			}
 		}
 		members = append(members, member.Named(name))

@@ -20,4 +20,8 @@ func (vscode) decode(payload *call.Value, _ Environment) draft {
 	return d
 }
 
+func (vscode) outcome(payload *call.Value, shell bool) call.Outcome {
+	return returned(payload.Get("tool_response"), shell)
+}
+
 func (vscode) answer(v call.Verdict) Answer { return nestedAskAnswer(v) }

@@ -39,4 +39,8 @@ func (windsurf) decode(payload *call.Value, _ Environment) draft {
 	return d
 }
 
+func (windsurf) outcome(payload *call.Value, shell bool) call.Outcome {
+	return returned(payload.Get("tool_info").Get("mcp_result"), shell)
+}
+
 func (windsurf) answer(v call.Verdict) Answer { return hookAnswer(v) }

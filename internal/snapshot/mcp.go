@@ -31,33 +31,32 @@ type MCPPolicy struct {
 
 // Check returns the policy's first objection to a tool, if it has one. The finding has no Source.
 func (p *MCPPolicy) Check(tool string) []call.Finding {
-	readings := readMCPName(tool)
-	if len(readings) == 0 {
+	return p.check(mcpUse{readings: readMCPName(tool)})
+}
+
+// CheckReadings is [MCPPolicy.Check] for a tool whose name leaves its server in doubt.
+func (p *MCPPolicy) CheckReadings(readings []call.Reading) []call.Finding {
+	return p.check(mcpUse{readings: readings, inDoubt: true})
+}
+
+func (p *MCPPolicy) check(use mcpUse) []call.Finding {
+	if len(use.readings) == 0 {
 		return nil
 	}
-	// A name with several __ can be read in several ways. Any reading can refuse
-	// it, and only the first can admit it.
-	for _, r := range readings {
-		if slices.Contains(p.BlockedServers, r.server) {
-			return refuse(call.CodeServerBlocked, "mcp_registry."+r.server, "the MCP server %.80q is blocked; do without it", r.server)
-		}
+	if server, ok := use.anyOf(p.BlockedServers); ok {
+		return use.refuse(call.CodeServerBlocked, "mcp_registry."+server, "the MCP server %.80q is blocked; do without it", server)
 	}
-	for _, r := range readings {
-		if slices.Contains(p.HeldServers, r.server) {
-			return refuse(call.CodeServerHeld, "mcp_registry."+r.server, "the MCP server %.80q is waiting for review; ask the policy's owner to approve it", r.server)
-		}
+	if server, ok := use.anyOf(p.HeldServers); ok {
+		return use.refuse(call.CodeServerHeld, "mcp_registry."+server, "the MCP server %.80q is waiting for review; ask the policy's owner to approve it", server)
 	}
-	server := readings[0].server
-	if p.DefaultPolicy == "deny" && !slices.Contains(p.ApprovedServers, server) {
-		return refuse(call.CodeServerNotApproved, "mcpDefaultPolicy", "the MCP server %.80q is not approved; ask the policy's owner to approve it", server)
+	if server, ok := use.outside(p.ApprovedServers); ok && p.DefaultPolicy == "deny" {
+		return use.refuse(call.CodeServerNotApproved, "mcpDefaultPolicy", "the MCP server %.80q is not approved; ask the policy's owner to approve it", server)
 	}
-	for _, r := range readings {
-		if slices.Contains(p.DisabledTools[r.server], r.tool) {
-			return refuse(call.CodeToolDisabled, "mcp_registry."+r.server+"."+r.tool, "the tool %.80q of the MCP server %.80q is disabled; do without it", r.tool, r.server)
-		}
+	if server, tool, ok := use.anyToolOf(p.DisabledTools); ok {
+		return use.refuse(call.CodeToolDisabled, "mcp_registry."+server+"."+tool, "the tool %.80q of the MCP server %.80q is disabled; do without it", tool, server)
 	}
-	if p.AllowedServers != nil && !slices.Contains(p.AllowedServers, server) {
-		return refuse(call.CodeServerNotAllowed, allowlistRuleID, "the MCP server %.80q is not on the allowlist; ask the policy's owner to add it", server)
+	if server, ok := use.outside(p.AllowedServers); ok && p.AllowedServers != nil {
+		return use.refuse(call.CodeServerNotAllowed, allowlistRuleID, "the MCP server %.80q is not on the allowlist; ask the policy's owner to add it", server)
 	}
 	return nil
 }
@@ -66,16 +65,14 @@ func refuse(code call.Code, ruleID, format string, args ...any) []call.Finding {
 	return []call.Finding{{Level: call.Block, Code: code, RuleID: ruleID, Reason: fmt.Sprintf(format, args...)}}
 }
 
-type mcpName struct{ server, tool string }
-
 // readMCPName returns each way to cut a name, shortest server first; none if it
 // is not an MCP tool's.
-func readMCPName(name string) (readings []mcpName) {
+func readMCPName(name string) (readings []call.Reading) {
 	const longestServer = 1 << 10 // bounds the work on a name that is all separators
 	rest, ok := strings.CutPrefix(name, mcpPrefix)
 	for i := 0; ok && i < len(rest) && (i <= longestServer || len(readings) == 0); i++ {
 		if tool, found := strings.CutPrefix(rest[i:], mcpSeparator); found {
-			readings = append(readings, mcpName{server: rest[:i], tool: tool})
+			readings = append(readings, call.Reading{Server: rest[:i], Tool: tool})
 		}
 	}
 	return readings
@@ -84,8 +81,17 @@ func readMCPName(name string) (readings []mcpName) {
 // CheckMCP judges an MCP tool by the snapshot's registry and allowlist. An
 // unverified snapshot refuses them all.
 func (s *Snapshot) CheckMCP(tool string) []call.Finding {
+	return s.checkMCP(mcpUse{readings: readMCPName(tool)})
+}
+
+// CheckMCPReadings is [Snapshot.CheckMCP] for a tool whose name leaves its server in doubt.
+func (s *Snapshot) CheckMCPReadings(readings []call.Reading) []call.Finding {
+	return s.checkMCP(mcpUse{readings: readings, inDoubt: true})
+}
+
+func (s *Snapshot) checkMCP(use mcpUse) []call.Finding {
 	f := s.inForce
-	if len(readMCPName(tool)) == 0 || f == nil && !s.unverified() {
+	if len(use.readings) == 0 || f == nil && !s.unverified() {
 		return nil
 	}
 	if s.unverified() {
@@ -93,7 +99,7 @@ func (s *Snapshot) CheckMCP(tool string) []call.Finding {
 		findings[0].Source = s.source.Path
 		return findings
 	}
-	findings := f.mcpPolicy().Check(tool)
+	findings := f.mcpPolicy().check(use)
 	for i := range findings {
 		finding := &findings[i]
 		finding.Source = f.place(f.mcpRegistry.line)
