@@ -1,20 +1,101 @@
 package eval
 
 import (
+	"cmp"
 	"context"
+	"sync"
+	"time"
 
+	"intutic-gate/internal/call"
 	"intutic-gate/internal/journal"
 )
 
-type journalState struct{}
-
-// record writes the decision to the journal.
-func (g *Gate) record(context.Context, *Decision) {}
-
-// JournalConfig says where decisions are recorded.
+// JournalConfig says how decisions are recorded. They go to the state folder, if there is one.
 type JournalConfig struct{}
 
-func (*journalState) close() error { return nil }
+type journalState struct {
+	once   sync.Once
+	writer *journal.Writer
+}
+
+func (s *journalState) close() error {
+	if s.once.Do(func() {}); s.writer == nil {
+		return nil
+	}
+	return s.writer.Close()
+}
+
+// record writes the decision to the journal. A failure changes no verdict: doctor reports it.
+func (g *Gate) record(_ context.Context, d *Decision) {
+	if g.config.StateDir == "" || d.Call != nil && d.Call.Tool == "" {
+		return // an event that is not about a tool
+	}
+	state := &g.journal
+	if state.once.Do(func() { state.writer = journal.NewWriter(journal.Dir(g.config.StateDir)) }); state.writer != nil {
+		_ = state.writer.Append(g.entry(d))
+	}
+}
+
+// Bounds on the parts of an entry, in bytes or items.
+const (
+	longestName   = 256
+	longestText   = 2 << 10
+	mostListItems = 16
+)
+
+func (g *Gate) entry(d *Decision) *journal.Entry {
+	v := d.Verdict
+	e := &journal.Entry{
+		ID: v.DecisionID, Time: g.config.Now(), Verdict: journal.VerdictOf(v), Harness: g.config.Harness, Session: g.config.SessionID,
+		Code: v.Code, RuleID: v.RuleID, Reason: v.Reason, HoldID: v.HoldID, IncidentID: v.IncidentID,
+	}
+	if !d.Started.IsZero() {
+		e.Micros = time.Since(d.Started).Microseconds()
+	}
+	if f := d.Deciding; f != nil && !v.Allowed() {
+		e.RuleID, e.Source, e.Reason = cmp.Or(f.RuleID, v.RuleID), f.Source, f.Reason
+	}
+	if d.Call != nil {
+		d.describeCall(e)
+	}
+	for _, name := range [...]*string{&e.Harness, &e.Session, &e.UseID, &e.Tool, &e.RuleID, &e.HoldID, &e.IncidentID} {
+		*name = journal.Clean(*name, longestName)
+	}
+	for _, text := range [...]*string{&e.Project, &e.Dir, &e.Source, &e.Reason} {
+		*text = journal.Clean(*text, longestText)
+	}
+	return e
+}
+
+func (d *Decision) describeCall(e *journal.Entry) {
+	c := d.Call
+	e.Harness, e.Session, e.UseID, e.Project, e.Dir, e.Tool = c.Harness, c.SessionID, c.UseID, c.Places.Project, c.Dir, c.Tool
+	if c.Ran {
+		// Its arguments were recorded when it was judged, and only then is it known which are secret.
+		e.Verdict = journal.Ran
+		return
+	}
+	e.InOwnDir, e.CanAsk = c.InOwnDir, c.CanAsk
+	for _, alias := range c.Aliases[:min(len(c.Aliases), mostListItems)] {
+		e.Aliases = append(e.Aliases, journal.Clean(alias, longestName))
+	}
+	for _, r := range c.Readings[:min(len(c.Readings), mostListItems)] {
+		r.Server, r.Tool = journal.Clean(r.Server, longestName), journal.Clean(r.Tool, longestName)
+		e.Readings = append(e.Readings, journal.Reading(r))
+	}
+	if c.Analysis != nil {
+		e.Actions = c.Analysis.Actions.Tokens()
+	}
+	for _, tier := range d.Tiers {
+		for i := range tier.Findings {
+			if f := &tier.Findings[i]; f != d.Deciding && f.Level != call.Off && len(e.Findings) < mostListItems {
+				e.Findings = append(e.Findings, journal.Finding{RuleID: journal.Clean(cmp.Or(f.RuleID, string(f.Code)), longestName), Level: f.Level.String()})
+			}
+		}
+	}
+	arguments := d.Arguments()
+	e.Input, e.Redacted, e.Cut = arguments.JSON, arguments.Redacted, arguments.Cut
+}
 
 // Arguments returns the call's arguments, fit to be stored and sent. They are
 // empty where the call could not be read.

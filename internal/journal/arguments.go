@@ -146,7 +146,7 @@ func (r *redactor) key(name string, position int, changed bool) {
 func (r *redactor) quote(text string) {
 	start := len(r.out)
 	for {
-		r.out, _ = jsontext.AppendQuote(r.out[:start], text) // the only error is invalid UTF-8, which it replaces
+		r.out = appendString(r.out[:start], text)
 		if len(r.out)-start <= 2*maxText {
 			return
 		}
@@ -196,7 +196,12 @@ func (r *redactor) clean(text string, limit int) string {
 }
 
 // Clean returns a short text, such as a name or a path, redacted and cut to limit bytes.
-func Clean(text string, limit int) string { return new(redactor).clean(text, limit) }
+func Clean(text string, limit int) string {
+	if text == "" {
+		return ""
+	}
+	return new(redactor).clean(text, limit)
+}
 
 func prefix(text string, length int) string {
 	for length > 0 && length < len(text) && !utf8.RuneStart(text[length]) {

@@ -1,0 +1,72 @@
+package journal
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"strconv"
+)
+
+const (
+	hashLength = 2 * sha256.Size
+	// origin is what the first line has for the hash of the line before.
+	origin = "0000000000000000000000000000000000000000000000000000000000000000"
+
+	seqKey, prevKey, hashKey = `,"seq":`, `,"prev":"`, `,"hash":"`
+	lineEnd                  = "\"}\n"
+)
+
+// A link is a line's place in the chain.
+type link struct {
+	seq        int64
+	prev, hash string
+}
+
+func appendLink(body []byte, seq int64, prev string) []byte {
+	body = strconv.AppendInt(append(body, seqKey...), seq, 10)
+	return append(append(append(body, prevKey...), prev...), '"')
+}
+
+// seal ends a body as the line after prev. A line's hash is that of all its
+// bytes before the hash member.
+func seal(body []byte, seq int64, prev string) (line []byte, hash string) {
+	line = appendLink(body, seq, prev)
+	hash = hashOf(line)
+	return append(append(append(line, hashKey...), hash...), lineEnd...), hash
+}
+
+func hashOf(text []byte) string {
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:])
+}
+
+// linkOf reads the end of a line, and reports whether the line is as it was sealed.
+func linkOf(line []byte) (l link, intact bool) {
+	sealed, hash := cutEnd(line, hashKey, lineEnd)
+	rest, prev := cutEnd(sealed, prevKey, `"`)
+	at := bytes.LastIndex(rest, []byte(seqKey))
+	if at < 0 {
+		return link{}, false
+	}
+	seq, err := strconv.ParseInt(string(rest[at+len(seqKey):]), 10, 64)
+	if err != nil || seq < 1 {
+		return link{}, false
+	}
+	return link{seq, prev, hash}, hashOf(sealed) == hash
+}
+
+// cutEnd takes a hash, between key and end, off the end of text. rest is nil if there is none.
+func cutEnd(text []byte, key, end string) (rest []byte, hash string) {
+	at := len(text) - len(end) - hashLength
+	if at < 0 || !bytes.HasSuffix(text, []byte(end)) || !bytes.HasSuffix(text[:at], []byte(key)) {
+		return nil, ""
+	}
+	return text[:at-len(key)], string(text[at : at+hashLength])
+}
+
+// idOf returns the id of a line or a body, without reading the rest.
+func idOf(line []byte) string {
+	_, rest, _ := bytes.Cut(line, []byte(`,"id":"`))
+	id, _, _ := bytes.Cut(rest, []byte(`"`))
+	return string(id)
+}
