@@ -45,6 +45,7 @@ func (s *setup) addControlPlane() error {
 		Client:      controlplane.NewClient(account, time.Duration(s.settings.GetInt("timeout-ms"))*time.Millisecond),
 		UseSOPRules: s.settings.GetBool("use-sop-rules"), UseHookGate: s.settings.GetBool("use-hook-gate"), FailClosed: s.settings.GetBool("fail-closed"),
 		ReadOnlyTools: strings.Fields(strings.ReplaceAll(cmp.Or(os.Getenv("INTUTIC_READ_ONLY_TOOLS"), defaultReadOnlyTools), ",", " ")),
+		StartCourier:  func() error { return errand{Account: account, StateDir: s.config.StateDir}.start(stageDetach) },
 	}
 	return nil
 }

@@ -2,6 +2,8 @@ package controlplane
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"net/url"
@@ -10,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"intutic-gate/internal/atomicfile"
 	"intutic-gate/internal/place"
 )
 
@@ -21,6 +24,26 @@ type Account struct {
 	URL         string `json:"controlPlaneUrl"`
 	Key         string `json:"apiKey"`
 	WorkspaceID string `json:"workspaceId"`
+}
+
+// Label names the control plane and the workspace, whatever the key, in a form fit for a file name.
+func (a Account) Label() string { return fingerprint(a.URL + "\x00" + a.WorkspaceID) }
+
+// KeyFingerprint tells keys apart, and gives none away.
+func (a Account) KeyFingerprint() string { return fingerprint(a.Key) }
+
+func fingerprint(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:8])
+}
+
+// WithoutKey redacts the account's own key, which need not have a shape that is known.
+func (a Account) WithoutKey(text string) string {
+	const shortestSecret = 8 // anything shorter is part of ordinary words
+	if len(a.Key) < shortestSecret {
+		return text
+	}
+	return strings.ReplaceAll(text, a.Key, "[redacted]")
 }
 
 // Credentials is the stored login, in the form that the Intutic SDK shares.
@@ -47,6 +70,18 @@ func ReadCredentials(file string) (Credentials, error) {
 	}
 	return stored, nil
 }
+
+// Write stores the login, for its owner only.
+func (c Credentials) Write(file string) error {
+	text, err := json.Marshal(c, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(file, append(text, '\n'), 0o600)
+}
+
+// InKeychain reports whether the key itself is in the system's store.
+func (c Credentials) InKeychain() bool { return c.Key == keychainMarker }
 
 // Resolve completes the account that the settings give from the stored login.
 // A stored key goes only to the URL that it was stored with. Without any key the

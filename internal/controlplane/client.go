@@ -96,8 +96,7 @@ func (c *Client) fetch(ctx context.Context, r request) ([]byte, error) {
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer+1))
 	switch {
 	case response.StatusCode/100 != 2:
-		// An error that echoes the key must not carry it into a message.
-		return nil, newStatusError(response, bytes.ReplaceAll(body, []byte(c.account.Key), []byte("[redacted]")))
+		return nil, c.statusError(response, body)
 	case err != nil:
 		return nil, c.unreachable(err)
 	case len(body) > maxAnswer:
@@ -126,7 +125,9 @@ func (c *Client) newRequest(ctx context.Context, r request) (*http.Request, erro
 	if err != nil {
 		return nil, err
 	}
-	outgoing.Header.Set("Authorization", "Bearer "+c.account.Key)
+	if c.account.Key != "" {
+		outgoing.Header.Set("Authorization", "Bearer "+c.account.Key)
+	}
 	outgoing.Header.Set("Accept", "application/json")
 	outgoing.Header.Set("User-Agent", "intutic-gate")
 	if body != nil {

@@ -5,6 +5,7 @@ package controlplane
 
 // The routes, as patterns for an http.ServeMux.
 const (
+	RouteLogin         = "POST /api/v1/auth/login"
 	RouteWhoAmI        = "GET /api/v1/auth/me"
 	RouteHookGate      = "POST /api/v1/hook-gate"
 	RouteHookEvents    = "POST /api/v1/hook-events"

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -38,18 +39,33 @@ type StatusError struct {
 	RetryAfter time.Duration
 }
 
-// HasStatus reports whether err is an answer with that HTTP status.
-func HasStatus(err error, status int) bool {
+// HasStatus reports whether err is an answer with one of these HTTP statuses.
+func HasStatus(err error, statuses ...int) bool {
 	answer, ok := errors.AsType[*StatusError](err)
-	return ok && answer.Status == status
+	return ok && slices.Contains(statuses, answer.Status)
 }
 
-func newStatusError(response *http.Response, body []byte) *StatusError {
+// KeyRefused reports whether err is an answer that no retry with the same key will change.
+func KeyRefused(err error) bool { return HasStatus(err, http.StatusUnauthorized, http.StatusForbidden) }
+
+// RetryDelay returns the usual delay after err, or the longer one that the server asked for.
+func RetryDelay(err error, usual time.Duration) time.Duration {
+	const longestAsked = 5 * time.Minute
+	if answer, ok := errors.AsType[*StatusError](err); ok {
+		return max(usual, min(answer.RetryAfter, longestAsked))
+	}
+	return usual
+}
+
+func (c *Client) statusError(response *http.Response, body []byte) *StatusError {
 	e := &StatusError{Status: response.StatusCode, RetryAfter: retryAfter(response.Header.Get("Retry-After"))}
 	if json.Unmarshal(body, &e.Problem) != nil {
 		// The code decides a verdict, whatever is wrong with the fields beside it.
 		object, _ := call.ParseLenient(body)
 		e.Problem = Problem{Code: object.Get("code").Text()}
+	}
+	for _, text := range [...]*string{&e.Message, &e.Detail, &e.Reason} {
+		*text = c.account.WithoutKey(*text)
 	}
 	return e
 }

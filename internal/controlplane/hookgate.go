@@ -57,7 +57,9 @@ func (c *Client) HookGate(ctx context.Context, r GateRequest) (GateAnswer, error
 		return GateAnswer{}, c.garbled()
 	}
 	const longestID, longestReason = 256, 2000
-	text := func(key string, limit int) string { return call.Shorten(object.Get(key).Text(), limit) }
+	text := func(key string, limit int) string {
+		return call.Shorten(c.account.WithoutKey(object.Get(key).Text()), limit)
+	}
 	answer := GateAnswer{
 		Allowed: allowed == "true", Degraded: object.Get("degraded").IsTrue(), Code: text("code", longestID), Reason: text("reason", longestReason),
 		RuleID: text("ruleId", longestID), IncidentID: text("incidentId", longestID), DecisionID: text("decisionId", longestID),

@@ -25,3 +25,26 @@ func (c *Client) WhoAmI(ctx context.Context) (Member, error) {
 	}
 	return member, err
 }
+
+// A PasswordLogin asks for a token in place of a key.
+type PasswordLogin struct {
+	Email    string `json:"email"`
+	Password string `json:"password"`
+}
+
+// A Token answers a [PasswordLogin], and serves as a key until it expires.
+type Token struct {
+	AccessToken string `json:"accessToken"`
+	// ExpiresIn is in seconds.
+	ExpiresIn int `json:"expiresIn"`
+}
+
+// LogIn trades a password for a token. The client needs no key.
+func (c *Client) LogIn(ctx context.Context, login PasswordLogin) (Token, error) {
+	var token Token
+	err := c.do(ctx, request{route: RouteLogin, body: login}, &token)
+	if err == nil && token.AccessToken == "" {
+		err = c.garbled()
+	}
+	return token, err
+}

@@ -29,6 +29,12 @@ type SOPRule struct {
 	Roles  []string `json:"roles,omitempty"`
 }
 
+// RuleID is the same in the register and in a snapshot, so that one approval serves both.
+func (r SOPRule) RuleID() string { return "sop." + r.ID }
+
+// Explanation is the rule's reason, which its author may have left out.
+func (r SOPRule) Explanation() string { return cmp.Or(r.Reason, "a workspace SOP covers this call") }
+
 // Level is Off for an action that is not known.
 func (r SOPRule) Level() call.Level {
 	switch strings.ToLower(r.Action) {

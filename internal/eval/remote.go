@@ -2,6 +2,9 @@ package eval
 
 import (
 	"context"
+	"slices"
+	"sync/atomic"
+	"time"
 
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/controlplane"
@@ -21,29 +24,44 @@ type Remote struct {
 	StartCourier func() error
 }
 
-// reportBypass has Commit tell the control plane that an approval let the call past a rule.
-func (g *Gate) reportBypass(c *Call, ruleID, approver, holdID string) {}
+type remoteState struct {
+	// register spares a gate that judges many calls the reading of its cache.
+	register atomic.Pointer[register]
+}
 
-type remoteState struct{}
+// callRemote is what one call has had to do with the control plane.
+type callRemote struct {
+	// register is nil until it is needed, and fetched is set if this call asked for it.
+	register *register
+	fetched  bool
+	// asked yields the hook gate's reply, once the question is on its way.
+	asked <-chan hookGateReply
+	// answer is empty unless the hook gate's reply counted.
+	answer controlplane.GateAnswer
+	// unchecked is set when the call runs although the hook gate gave no verdict.
+	unchecked bool
+	bypasses  []string
+}
 
-// registerTier applies the control plane's SOP register.
-type registerTier struct{ gate *Gate }
+// governs reports whether the control plane has a say in the call.
+func (r *Remote) governs(c *Call) bool {
+	return r.Client != nil && !slices.Contains(r.ReadOnlyTools, c.Tool)
+}
 
-func (registerTier) Name() string { return "sop-register" }
+// requireSession fails for a call that the control plane could put in no session.
+func (r *Remote) requireSession(c *Call) error {
+	if r.Client == nil || c.SessionID != "" || c.Mode == Explaining {
+		return nil
+	}
+	return call.Fail(call.CodeMisconfigured, "a control plane is set up, but the call has no session id; send session_id with it, or have the user set INTUTIC_SESSION_ID")
+}
 
-func (registerTier) Check(context.Context, *Call) ([]call.Finding, error) { return nil, nil }
-
-// hookGateTier asks the control plane.
-type hookGateTier struct{ gate *Gate }
-
-func (hookGateTier) Name() string { return "hook-gate" }
-
-func (hookGateTier) Check(context.Context, *Call) ([]call.Finding, error) { return nil, nil }
-
-// remoteOpaque reports whether the control plane asks for OPAQUE refusals where no snapshot does.
-func (g *Gate) remoteOpaque(*Call) bool { return false }
-
-// report spools the decision's events.
-func (g *Gate) report(context.Context, *Decision) {}
-
-type callRemote struct{}
+// share returns a context with this fraction of the time that is left, so that
+// a slow control plane ends in its own verdict and not in the gate's deadline.
+func share(ctx context.Context, fraction float64) (context.Context, context.CancelFunc) {
+	deadline, ok := ctx.Deadline()
+	if !ok {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, time.Duration(fraction*float64(time.Until(deadline))))
+}

@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"intutic-gate/internal/atomicfile"
 )
 
 // A kept copy is this line, which a reader takes for a comment, and then the file.
@@ -53,7 +55,7 @@ func (s *Snapshot) Keep() error {
 	if isKept(path, s.inForce.data) {
 		return nil
 	}
-	if err := writeKept(path, s.inForce.text); err != nil {
+	if err := atomicfile.Write(path, []byte(keptHeader+s.inForce.text), 0o600); err != nil {
 		return fmt.Errorf("keeping a copy of the policy snapshot: %w", err)
 	}
 	return nil
@@ -78,23 +80,6 @@ func isKept(path string, data []byte) bool {
 		return true
 	}
 	return size == int64(len(keptHeader)+len(data)) && readsAs([]byte(keptHeader)) && readsAs(data)
-}
-
-func writeKept(path, text string) error {
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(dir, keptPrefix+"*.tmp")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.WriteString(keptHeader + text)
-	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
 }
 
 // Forget removes the kept copies of every workspace, and nothing else, from keepDir.

@@ -14,6 +14,14 @@ import (
 // newestFormat is the highest @format that this package knows.
 const newestFormat = 3
 
+// FormatIsNewer reports whether the snapshot in force has a format above those that this package knows.
+func (s *Snapshot) FormatIsNewer() bool { return s.inForce != nil && s.inForce.isNewer() }
+
+func (f *file) isNewer() bool {
+	format, _ := strconv.Atoi(f.format.value)
+	return format > newestFormat
+}
+
 // A ruleLine is the columns of one rule line, as written.
 type ruleLine struct {
 	number                                               int
@@ -146,8 +154,8 @@ func (s *Snapshot) Warnings() []string {
 	warn := func(line int, format string, args ...any) {
 		warnings = append(warnings, f.place(line)+": "+fmt.Sprintf(format, args...))
 	}
-	if format, _ := strconv.Atoi(f.format.value); format > newestFormat {
-		warn(f.format.line, "format %d is newer than this gate, which enforces the parts it knows; upgrade intutic-gate", format)
+	if f.isNewer() {
+		warn(f.format.line, "format %s is newer than this gate, which enforces the parts it knows; upgrade intutic-gate", f.format.value)
 	}
 	if f.sso.line > 0 && f.ssoPolicy() == nil {
 		warn(f.sso.line, "@sso_groups does not decode, so it restricts nothing")

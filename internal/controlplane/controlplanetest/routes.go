@@ -24,6 +24,7 @@ func (s *Server) routes() []route {
 		return func(*http.Request) (int, any) { return http.StatusOK, body }
 	}
 	return []route{
+		{"login", controlplane.RouteLogin, logIn},
 		{"whoami", controlplane.RouteWhoAmI, func(r *http.Request) (int, any) { return http.StatusOK, member(r) }},
 		{"hook-gate", controlplane.RouteHookGate, s.hookGate},
 		{"hook-events", controlplane.RouteHookEvents, s.hookEvents},
@@ -55,9 +56,17 @@ func member(r *http.Request) controlplane.Member {
 	return controlplane.Member{MemberID: "mem_" + name, WorkspaceID: Workspace, Email: name + "@example.com", Role: strings.ToUpper(name), IsActive: true}
 }
 
+func logIn(r *http.Request) (int, any) {
+	var login controlplane.PasswordLogin
+	if json.UnmarshalRead(r.Body, &login) != nil || login != (controlplane.PasswordLogin{Email: "developer@example.com", Password: DeveloperPassword}) {
+		return problem(http.StatusUnauthorized)
+	}
+	return http.StatusOK, controlplane.Token{AccessToken: DeveloperKey, ExpiresIn: 900}
+}
+
 func authorised(r *http.Request, route route) (int, any) {
 	switch workspace := r.Header.Get("X-Workspace-Id"); {
-	case member(r).MemberID == "":
+	case member(r).MemberID == "" && route.pattern != controlplane.RouteLogin:
 		return problem(http.StatusUnauthorized)
 	case workspace != "" && workspace != Workspace:
 		return problem(http.StatusForbidden)

@@ -25,7 +25,7 @@ import (
 //	controlplane requests [ROUTE]          prints the requests since it was last asked
 //	controlplane events [N]                prints the same of events, once there are N
 //
-// A ROUTE is whoami, hook-gate, hook-events, sop-rules, policy, sync-config,
+// A ROUTE is login, whoami, hook-gate, hook-events, sop-rules, policy, sync-config,
 // holds, bypasses, decisions, decision or review.
 func ScriptCommand() func(ts *testscript.TestScript, negated bool, args []string) {
 	var scripts sync.Map // of *testscript.TestScript to *script

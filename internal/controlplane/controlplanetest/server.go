@@ -24,6 +24,9 @@ const (
 	AdminKey     = "vk_admin"
 )
 
+// DeveloperPassword goes with developer@example.com.
+const DeveloperPassword = "correct horse"
+
 // An Answer replaces what a route would say.
 type Answer struct {
 	// Status 0 leaves the answer as it would be, after the Delay.
