@@ -27,10 +27,16 @@ func newExecCommand(a *app) *cobra.Command {
 		Use:   "exec [--wait DURATION] -- COMMAND [ARG…]",
 		Short: "Judge a command, then run it",
 		Long: "Judge a command, then run it and pass on its exit status. A refused command\n" +
-			"does not run: the message goes to stderr, and the status is 2.",
+			"does not run: the message goes to stderr, and the status is 2. With --wait, a\n" +
+			"held command runs as soon as a person approves it.",
 		Example: "  intutic-gate exec -- kubectl apply -f k8s/",
 		Args:    cobra.MinimumNArgs(1),
-		RunE:    func(_ *cobra.Command, args []string) error { return a.exec(args, wait) },
+		RunE: func(_ *cobra.Command, args []string) error {
+			if wait < 0 {
+				return usageError{errors.New("--wait cannot be negative")}
+			}
+			return a.exec(args, wait)
+		},
 	}
 	command.Flags().SetInterspersed(false)
 	command.Flags().DurationVar(&wait, "wait", 0, "wait this long for a hold to be reviewed")

@@ -1,0 +1,90 @@
+// Package store opens the gate's SQL databases and keeps their tables current.
+//
+// The SQL that goes through it must run on SQLite and on PostgreSQL alike: TEXT
+// and BIGINT columns, times as Unix milliseconds, and the placeholders $1, $2…
+// SQLite numbers those as it meets them, so each must first appear in order.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+)
+
+// A DB is a database whose tables are current. It is safe for concurrent use.
+type DB struct{ *sql.DB }
+
+// A Querier is a [DB], or a transaction in one.
+type Querier interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// A Schema is the tables of one package. Its version is the number of its
+// migrations, so a released migration is never edited or removed.
+type Schema struct {
+	Name       string
+	Migrations []string
+}
+
+// ErrNewer is the error for tables that a later release wrote.
+var ErrNewer = errors.New("was written by a newer intutic-gate; upgrade this one")
+
+// New applies the migrations that the database lacks. It writes nothing to one
+// that is current, or newer.
+func New(ctx context.Context, conn *sql.DB, schemas ...Schema) (*DB, error) {
+	db := &DB{conn}
+	for _, schema := range schemas {
+		// A failure here, such as a missing table, is met again inside the transaction.
+		if version, err := schema.stored(ctx, db); err == nil && version == len(schema.Migrations) {
+			continue
+		}
+		if err := db.Transact(ctx, func(tx Querier) error { return schema.migrate(ctx, tx) }); err != nil {
+			return nil, err
+		}
+	}
+	return db, nil
+}
+
+// Transact runs work in a transaction, and commits unless it returns an error.
+func (db *DB) Transact(ctx context.Context, work func(tx Querier) error) error {
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // it does nothing after a commit
+	if err := work(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func (s Schema) stored(ctx context.Context, db Querier) (version int, err error) {
+	err = db.QueryRowContext(ctx, `SELECT version FROM schemas WHERE name = $1`, s.Name).Scan(&version)
+	return version, err
+}
+
+func (s Schema) migrate(ctx context.Context, tx Querier) error {
+	if _, err := tx.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS schemas (name TEXT PRIMARY KEY, version BIGINT NOT NULL)`); err != nil {
+		return err
+	}
+	// Writing the row locks it, so processes that start together migrate in turn.
+	var version int
+	err := tx.QueryRowContext(ctx, `INSERT INTO schemas (name, version) VALUES ($1, 0)
+		ON CONFLICT (name) DO UPDATE SET version = schemas.version RETURNING version`, s.Name).Scan(&version)
+	if err != nil {
+		return err
+	}
+	if version < 0 || version > len(s.Migrations) {
+		return fmt.Errorf("its %s format is version %d, not %d, so it %w", s.Name, version, len(s.Migrations), ErrNewer)
+	}
+	for i, migration := range s.Migrations[version:] {
+		if _, err := tx.ExecContext(ctx, migration); err != nil {
+			return fmt.Errorf("bringing %s to version %d: %w", s.Name, version+i+1, err)
+		}
+	}
+	_, err = tx.ExecContext(ctx, `UPDATE schemas SET version = $1 WHERE name = $2`, len(s.Migrations), s.Name)
+	return err
+}
