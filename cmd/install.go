@@ -124,7 +124,7 @@ func (o hookOptions) carryOut(changes []install.Change, closing string) error {
 		if !o.dryRun {
 			c.Apply()
 		}
-		if c.Action == install.Failed {
+		if c.Action == install.Failed || c.Obstructed {
 			status = exitStatus(exitFailure)
 		}
 		changed = changed || c.Diff != ""

@@ -38,7 +38,9 @@ type Change struct {
 	Diff string `json:"diff,omitempty"`
 	// Notes are what the person must still do or know.
 	Notes []string `json:"notes,omitempty"`
-	Error string   `json:"error,omitempty"`
+	// Obstructed is set if the entry is in place, but a setting keeps it from running.
+	Obstructed bool   `json:"obstructed,omitzero"`
+	Error      string `json:"error,omitempty"`
 
 	before, after string
 	// stays is set if the file is to exist afterwards.
@@ -65,6 +67,11 @@ func (h Harness) planInstall(c *Change, t target) error {
 		return err
 	}
 	after, err := h.format.add(before, t)
+	if t.afterTool && errors.Is(err, errTaken) {
+		c.Action = Absent
+		c.note("It is someone else's hook, so the gate judges calls but does not learn how they ended.")
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -87,10 +94,15 @@ func (h Harness) planInstall(c *Change, t target) error {
 	default:
 		c.Action = Unchanged
 	}
+	if t.afterTool {
+		return nil
+	}
 	if h.nextStep != nil && c.Action != Unchanged {
 		c.note(h.nextStep(t.scope))
 	}
+	entry.File = t.file
 	for _, o := range append(entry.Obstacles(h), h.Obstacles(t.Machine)...) {
+		c.Obstructed = true
 		c.note("Not protected yet: " + o.Detail + "; " + o.Fix + ".")
 	}
 	return nil

@@ -12,7 +12,7 @@ func claude() Harness {
 		traces:         func(m Machine) []string { return []string{folder(m)} },
 		userFiles:      func(m Machine) []string { return []string{folder(m) + "/settings.json"} },
 		projectFiles:   func(m Machine) []string { return m.inProject(".claude/settings.json") },
-		format:         claudeHooks(leniency{bom: true}),
+		format:         claudeHooks(leniency{bom: true, needsNumbers: true}, "PostToolUse", "PostToolUseFailure"),
 		posixOnWindows: true,
 		obstacles:      func(m Machine) []Obstacle { return claudeObstacles(m, folder(m)) },
 		probe:          `{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":%s},"cwd":%s}`,
@@ -20,12 +20,12 @@ func claude() Harness {
 }
 
 // claudeHooks is Claude Code's format, which Codex shares.
-func claudeHooks(reads leniency) hookList {
+func claudeHooks(reads leniency, afterEvents ...string) hookList {
 	return hookList{
-		events: []string{"PreToolUse"}, grouped: true, commandKeys: []string{"command"},
-		timeoutKey: "timeout", timeoutUnit: time.Second, reads: reads,
+		events: []string{"PreToolUse"}, afterEvents: afterEvents, grouped: true, commandKeys: []string{"command"},
+		timeoutKey: "timeout", timeoutUnit: time.Second, failClosed: textField("onFailure", "block"), reads: reads,
 		fields: func(t target) []field {
-			return []field{textField("type", "command"), textField("command", t.command()), textField("onFailure", "block")}
+			return []field{textField("type", "command"), textField("command", t.command())}
 		},
 	}
 }

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"path"
 	"strings"
 	"time"
 
@@ -17,6 +18,7 @@ func cline() Harness {
 		traces:       func(m Machine) []string { return []string{m.Home + "/Documents/Cline", m.Home + "/.cline"} },
 		userFiles:    func(m Machine) []string { return []string{m.Home + "/Documents/Cline/Hooks/" + name(m)} },
 		projectFiles: func(m Machine) []string { return m.inProject(".clinerules/hooks/" + name(m)) },
+		afterFile:    func(file string) string { return path.Dir(file) + "/Post" + strings.TrimPrefix(path.Base(file), "Pre") },
 		format: script{text: clineScript, program: clineProgram, command: func(t target) []string {
 			if t.Windows {
 				return []string{"powershell", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", t.file}
@@ -35,8 +37,11 @@ func cline() Harness {
 
 // clineScript always exits 0 with an answer: on any other status Cline runs the call.
 func clineScript(t target) string {
-	const failed = `'{"cancel":true,"errorMessage":"[Intutic Governance] BLOCKED: intutic-gate is not installed, or gave no verdict. ` +
+	failed := `'{"cancel":true,"errorMessage":"[Intutic Governance] BLOCKED: intutic-gate is not installed, or gave no verdict. ` +
 		`Ask the user to install it and run intutic-gate doctor."}'`
+	if t.afterTool {
+		failed = `''`
+	}
 	if t.Windows {
 		return "# " + scriptMark + "\n" +
 			"$gate = " + quotePowerShell(t.program()) + "\n" +
@@ -54,5 +59,5 @@ func clineProgram(text string) string {
 	if isScript(text) {
 		return unquote(between(text, "\ngate=", "\nanswer="))
 	}
-	return strings.ReplaceAll(between(strings.ReplaceAll(text, "\r", ""), "\n$gate = '", "'\n"), "''", "'")
+	return unescapePowerShell(between(strings.ReplaceAll(text, "\r", ""), "\n$gate = '", "'\n"))
 }

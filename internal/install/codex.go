@@ -16,11 +16,11 @@ func codex() Harness {
 		traces:       func(m Machine) []string { return []string{codexHome(m)} },
 		userFiles:    func(m Machine) []string { return []string{codexHome(m) + "/hooks.json"} },
 		projectFiles: func(m Machine) []string { return m.inProject(".codex/hooks.json") },
-		format:       claudeHooks(leniency{}),
+		format:       claudeHooks(leniency{onlyKeys: []string{"hooks", "description"}, needsNumbers: true}, "PostToolUse"),
 		obstacles:    codexObstacles,
 		nextStep: func(scope Scope) string {
-			return "Codex ignores this hook until you trust it: start codex" + when(scope == Project, " in the project, trust the project") +
-				", type /hooks and approve it."
+			return "Codex ignores these hooks until you trust them: start codex" + when(scope == Project, " in the project, trust the project") +
+				", type /hooks and approve both."
 		},
 		probe: `{"hook_event_name":"PreToolUse","turn_id":"probe","tool_name":"Bash","tool_input":{"command":%s},"cwd":%s}`,
 	}

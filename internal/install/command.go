@@ -23,6 +23,9 @@ type target struct {
 	file  string
 	// powerShell is set where the harness runs its hooks with PowerShell.
 	powerShell bool
+	// afterTool is set for the entry that reports a call's outcome. It never
+	// fails closed: that would only hide the result of a call that has run.
+	afterTool bool
 }
 
 // timeout leaves the gate a second to answer after its own deadline.
@@ -51,7 +54,9 @@ func (t target) line(guard, missingAnswer string) string {
 	case t.powerShell:
 		return t.powerShellLine()
 	case t.scope == User:
-		return shell.Quote(t.Binary) + " check" + guard + t.marker()
+		return shell.Quote(t.Binary) + " check" + when(!t.afterTool, guard) + t.marker()
+	case t.afterTool:
+		return gateName + " check"
 	}
 	missing := `echo "` + notInstalled + `" >&2; `
 	if missingAnswer != "" {
@@ -75,6 +80,10 @@ func (t target) powerShellLine() string {
 // PowerShell takes the typographic single quotes for quotes too.
 func quotePowerShell(text string) string {
 	return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(text) + "'"
+}
+
+func unescapePowerShell(text string) string {
+	return strings.NewReplacer("''", "'", "‘‘", "‘", "’’", "’", "‚‚", "‚", "‛‛", "‛").Replace(text)
 }
 
 // marker names the gate in the line of a binary that has been renamed.
@@ -109,7 +118,7 @@ func gateIn(line string) (program string, ours bool) {
 		return gateName, true
 	}
 	if match := powerShellLine().FindStringSubmatch(line); match != nil {
-		return strings.NewReplacer("''", "'", "‘‘", "‘", "’’", "’", "‚‚", "‚", "‛‛", "‛").Replace(match[1]), true
+		return unescapePowerShell(match[1]), true
 	}
 	match := checkLine().FindStringSubmatch(strings.TrimSpace(line))
 	if match == nil {

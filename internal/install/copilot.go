@@ -1,8 +1,11 @@
 package install
 
 import (
+	"path/filepath"
 	"slices"
 	"time"
+
+	"intutic-gate/internal/place"
 )
 
 // copilotFile is a file of our own, in a folder of which every file is read.
@@ -24,6 +27,7 @@ func copilot() Harness {
 			}
 			return found
 		},
+		distrust: copilotDistrust,
 		nextStep: func(scope Scope) string {
 			return when(scope == Project, "Copilot CLI runs a project's hooks only once the folder is trusted.")
 		},
@@ -33,10 +37,25 @@ func copilot() Harness {
 
 func copilotHome(m Machine) string { return m.folder("COPILOT_HOME", ".copilot") }
 
+func copilotDistrust(m Machine, scope Scope) (o *Obstacle, willAsk bool) {
+	if scope == User {
+		return nil, false
+	}
+	disk := place.LocalDisk()
+	for folder := range readSettings(copilotHome(m)+"/config.json").Get("trustedFolders", "trusted_folders").Items() {
+		if place.Within(disk.Real(m.Project), disk.Real(filepath.ToSlash(folder.Text()))) {
+			return nil, false
+		}
+	}
+	// A headless run does not ask.
+	return &Obstacle{"Copilot CLI does not trust " + m.Project + ", so it skips the project's hooks", "start copilot there and trust the folder for future sessions"}, false
+}
+
 // copilotHooks is Copilot CLI's format, which VS Code reads too. It has a key for each shell.
 func copilotHooks() hookList {
 	return hookList{
-		events: []string{"preToolUse"}, versioned: true, commandKeys: []string{"bash", "powershell", "command"},
+		events: []string{"preToolUse"}, afterEvents: []string{"postToolUse", "postToolUseFailure"},
+		versioned: true, commandKeys: []string{"bash", "powershell", "command"},
 		timeoutKey: "timeoutSec", timeoutUnit: time.Second,
 		fields: func(t target) []field {
 			fields := []field{textField("type", "command")}

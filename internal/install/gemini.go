@@ -1,8 +1,13 @@
 package install
 
 import (
+	"cmp"
+	"path"
+	"path/filepath"
 	"slices"
 	"time"
+
+	"intutic-gate/internal/place"
 )
 
 func gemini() Harness {
@@ -12,13 +17,14 @@ func gemini() Harness {
 		userFiles:    func(m Machine) []string { return []string{geminiFolder(m) + "/settings.json"} },
 		projectFiles: func(m Machine) []string { return m.inProject(".gemini/settings.json") },
 		format: hookList{
-			events: []string{"BeforeTool"}, grouped: true, commandKeys: []string{"command"},
+			events: []string{"BeforeTool"}, afterEvents: []string{"AfterTool"}, grouped: true, commandKeys: []string{"command"},
 			timeoutKey: "timeout", timeoutUnit: time.Millisecond, reads: leniency{comments: true},
 			fields: func(t target) []field {
 				return []field{textField("type", "command"), textField("command", t.guardedCommand())}
 			},
 		},
 		obstacles: geminiObstacles,
+		distrust:  geminiDistrust,
 		nextStep:  func(Scope) string { return "Gemini CLI runs hooks only in folders that you have trusted." },
 		probe:     `{"hook_event_name":"BeforeTool","tool_name":"run_shell_command","tool_input":{"command":%s},"cwd":%s}`,
 	}
@@ -39,4 +45,29 @@ func geminiObstacles(m Machine) []Obstacle {
 		}
 	}
 	return found
+}
+
+// geminiDistrust follows Gemini CLI: the longest listed path that covers the project decides.
+func geminiDistrust(m Machine, _ Scope) (o *Obstacle, willAsk bool) {
+	if m.Getenv("GEMINI_RESTRICTED_MODE") == "true" || m.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "false" {
+		return &Obstacle{"a variable makes Gemini CLI distrust every folder, and so load no hook", "unset GEMINI_RESTRICTED_MODE and GEMINI_CLI_TRUST_WORKSPACE"}, false
+	}
+	neverAsks := switchedOff([]string{geminiFolder(m) + "/settings.json"}, "false", "security", "folderTrust", "enabled") != nil
+	if neverAsks || m.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true" {
+		return nil, false
+	}
+	disk, longest, level := place.LocalDisk(), "", ""
+	for rule := range readSettings(cmp.Or(m.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), geminiFolder(m)+"/trustedFolders.json")).Items() {
+		folder := filepath.ToSlash(rule.Name())
+		if rule.Text() == "TRUST_PARENT" {
+			folder = path.Dir(folder)
+		}
+		if len(rule.Name()) > len(longest) && place.Within(disk.Real(m.Project), disk.Real(folder)) {
+			longest, level = rule.Name(), rule.Text()
+		}
+	}
+	if level == "TRUST_FOLDER" || level == "TRUST_PARENT" {
+		return nil, false
+	}
+	return &Obstacle{"Gemini CLI does not trust " + m.Project + ", so it loads no hook there", "start gemini there and trust the folder (/permissions)"}, level == ""
 }

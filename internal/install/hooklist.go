@@ -15,7 +15,8 @@ import (
 
 // A hookList is a JSON file that lists commands under "hooks" and an event.
 type hookList struct {
-	events []string
+	// events come before a tool runs, and afterEvents once it has.
+	events, afterEvents []string
 	// grouped entries stand in an inner "hooks" list, beside a matcher.
 	grouped bool
 	// versioned files need "version": 1.
@@ -24,6 +25,8 @@ type hookList struct {
 	commandKeys []string
 	timeoutKey  string
 	timeoutUnit time.Duration
+	// failClosed is the harness's switch for refusing a call when its hook fails, if it has one.
+	failClosed field
 	// fields returns the rest of the entry.
 	fields func(t target) []field
 	// reads is what the harness accepts besides plain JSON.
@@ -43,9 +46,20 @@ type listed struct {
 	misplaced string
 }
 
-func (l hookList) entry(t target) string {
+func (l hookList) allEvents() []string { return slices.Concat(l.events, l.afterEvents) }
+
+// fieldsUnder returns the members of an event's entry, but for its time-out.
+func (l hookList) fieldsUnder(event string, t target) []field {
+	t.afterTool = slices.Contains(l.afterEvents, event)
+	if t.afterTool || l.failClosed.name == "" {
+		return l.fields(t)
+	}
+	return append(l.fields(t), l.failClosed)
+}
+
+func (l hookList) entry(event string, t target) string {
 	var members []string
-	for _, f := range l.fields(t) {
+	for _, f := range l.fieldsUnder(event, t) {
 		members = append(members, quoteJSON(f.name)+":"+f.value)
 	}
 	if l.timeoutKey != "" {
@@ -68,7 +82,7 @@ func (l hookList) open(text string) (*document, []listed, error) {
 		return nil, nil, fmt.Errorf("it is not valid JSON: %w", err)
 	}
 	var found []listed
-	for _, event := range l.events {
+	for _, event := range l.allEvents() {
 		if err := checkMember(d, "/hooks", event, '['); err != nil {
 			return nil, nil, err
 		}
@@ -126,7 +140,7 @@ func (l hookList) flaw(found listed, t target) string {
 		return found.misplaced
 	}
 	harmless := []string{l.timeoutKey, "name", "description", "comment", "statusMessage"}
-	for _, f := range l.fields(t) {
+	for _, f := range l.fieldsUnder(found.event, t) {
 		if string(found.entry.Get(f.name).AppendJSON(nil)) != f.value {
 			return fmt.Sprintf("its %q is not %s", f.name, cmp.Or(when(len(f.value) < 80, f.value), "what install writes"))
 		}
@@ -148,84 +162,6 @@ func (l hookList) flaw(found listed, t target) string {
 	return ""
 }
 
-func (l hookList) add(text string, t target) (string, error) {
-	d, found, err := l.open(text)
-	if err != nil {
-		return "", err
-	}
-	// One entry of each event stays where it is: Codex trusts hooks by their position.
-	kept := map[string]string{}
-	for _, f := range found {
-		if f.misplaced == "" && kept[f.event] == "" {
-			kept[f.event] = f.pointer
-			if l.flaw(f, t) != "" {
-				d.replace(f.pointer, l.entry(t))
-			}
-		}
-	}
-	for _, f := range slices.Backward(found) {
-		if kept[f.event] != f.pointer {
-			removeEntry(d, f.pointer)
-		}
-	}
-	if l.versioned && d.tree.Find("/version") == nil {
-		d.add("", "version", "1")
-	}
-	for _, event := range l.events {
-		if kept[event] == "" {
-			l.addEntry(d, event, t)
-		}
-	}
-	return d.result()
-}
-
-func (l hookList) addEntry(d *document, event string, t target) {
-	entry := l.entry(t)
-	if l.grouped {
-		entry = `{"hooks":[` + entry + `]}`
-	}
-	switch {
-	case d.tree.Find("/hooks") == nil:
-		d.add("", "hooks", "{"+quoteJSON(event)+":["+entry+"]}")
-	case d.tree.Find("/hooks/"+event) == nil:
-		d.add("/hooks", event, "["+entry+"]")
-	default:
-		d.add("/hooks/"+event, "", entry)
-	}
-}
-
-func (l hookList) remove(text string) (string, error) {
-	d, found, err := l.open(text)
-	if err != nil || len(found) == 0 {
-		return text, err
-	}
-	for _, f := range slices.Backward(found) {
-		removeEntry(d, f.pointer)
-	}
-	if members := d.items(""); l.versioned && len(members) == 1 && members[0].name == "version" {
-		d.remove("/version")
-	}
-	if d.isBare("") && !strings.Contains(d.text, "/") {
-		return "", d.err
-	}
-	return d.result()
-}
-
-// removeEntry removes an entry, and each container that held nothing else.
-func removeEntry(d *document, pointer string) {
-	for parent := parentOf(pointer); parent != ""; parent = parentOf(pointer) {
-		if isGroup := strings.Count(parent, "/") == 3; isGroup {
-			pointer = parent // a group is nothing without its hooks
-			continue
-		}
-		if d.remove(pointer); !d.isBare(parent) {
-			return
-		}
-		pointer = parent
-	}
-	d.remove(pointer)
-}
-
 func (l hookList) read(text string, t target) (*Entry, error) {
 	d, found, err := l.open(text)
 	if err != nil || len(found) == 0 {
@@ -234,13 +170,16 @@ func (l hookList) read(text string, t target) (*Entry, error) {
 	entry := &Entry{Unreadable: l.reads.refuses(d)}
 	entry.Binary, _ = gateIn(l.command(found[0].entry))
 	t.Binary = entry.Binary
-	for _, event := range l.events {
-		at := slices.IndexFunc(found, func(f listed) bool { return f.event == event })
-		if at < 0 {
-			entry.Flaw = cmp.Or(entry.Flaw, "it is missing under "+event)
-			continue
+	for _, event := range l.allEvents() {
+		flaw := "it is missing under " + event
+		if at := slices.IndexFunc(found, func(f listed) bool { return f.event == event }); at >= 0 {
+			flaw = l.flaw(found[at], t)
 		}
-		entry.Flaw = cmp.Or(entry.Flaw, l.flaw(found[at], t))
+		if slices.Contains(l.afterEvents, event) {
+			entry.MissesOutcomes = entry.MissesOutcomes || flaw != ""
+		} else {
+			entry.Flaw = cmp.Or(entry.Flaw, flaw)
+		}
 	}
 	if version := d.tree.Find("/version"); l.versioned && (version == nil || version.Value.Kind() != '0') {
 		entry.Flaw = cmp.Or(entry.Flaw, `the file lacks "version": 1`)

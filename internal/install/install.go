@@ -93,10 +93,13 @@ type Harness struct {
 	userFiles    func(m Machine) []string
 	projectFiles func(m Machine) []string
 	format       format
+	// afterFile names the file for a call's outcome, where that is not the same one.
+	afterFile func(file string) string
 	// posixOnWindows is set if it runs its hooks with a POSIX shell there too.
 	posixOnWindows bool
 	// obstacles finds the settings that keep its hooks from running.
 	obstacles func(m Machine) []Obstacle
+	distrust  func(m Machine, scope Scope) (o *Obstacle, willAsk bool)
 	// nextStep is what the person must do before a new entry runs.
 	nextStep func(scope Scope) string
 }
@@ -150,7 +153,11 @@ func (h Harness) targets(m Machine, scope Scope) []target {
 	}
 	var targets []target
 	for _, file := range files(m) {
-		targets = append(targets, target{Machine: m, scope: scope, file: file, powerShell: m.Windows && !h.posixOnWindows})
+		t := target{Machine: m, scope: scope, file: file, powerShell: m.Windows && !h.posixOnWindows}
+		if targets = append(targets, t); h.afterFile != nil {
+			t.file, t.afterTool = h.afterFile(file), true
+			targets = append(targets, t)
+		}
 	}
 	return targets
 }
@@ -162,6 +169,8 @@ type Entry struct {
 	Binary string
 	// Flaw says how it differs from what install writes.
 	Flaw string
+	// MissesOutcomes is set if the entry that follows a call is absent or flawed. Calls are judged all the same.
+	MissesOutcomes bool
 	// Unreadable names what the file has that makes the harness skip it.
 	Unreadable string
 	// Command is the process that the harness starts. It is set only for an
@@ -182,7 +191,10 @@ func (h Harness) Entries(m Machine, scope Scope) []Entry {
 		if err = cmp.Or(err, formatErr); err != nil {
 			entry = &Entry{Err: err}
 		}
-		if entry != nil {
+		switch {
+		case t.afterTool && len(entries) > 0:
+			entries[len(entries)-1].MissesOutcomes = entry == nil || entry.Command == nil
+		case !t.afterTool && entry != nil:
 			entry.File = t.file
 			entries = append(entries, *entry)
 		}

@@ -2,18 +2,38 @@ package install
 
 import (
 	"bytes"
+	"fmt"
+	"slices"
 
 	"github.com/tailscale/hujson"
 )
 
 // A leniency is what a harness reads besides plain JSON. It skips any other
 // file without a word, and the gate's entry with it.
-type leniency struct{ bom, comments, trailingCommas bool }
+type leniency struct {
+	bom, comments, trailingCommas bool
+	// onlyKeys, if set, are all that may stand at the top of the file.
+	onlyKeys []string
+	// needsNumbers is set if one time-out in quotes, in anyone's entry, spoils the file.
+	needsNumbers bool
+}
 
 // refuses names what the document has that the harness cannot read, or returns "".
 func (l leniency) refuses(d *document) string {
 	if d.bom != "" && !l.bom {
 		return "a byte order mark"
+	}
+	for _, member := range d.items("") {
+		if l.onlyKeys != nil && !slices.Contains(l.onlyKeys, member.name) {
+			return fmt.Sprintf("the key %.40q", member.name)
+		}
+	}
+	if hooks := d.tree.Find("/hooks"); l.needsNumbers && hooks != nil {
+		for v := range hooks.All() {
+			if timeout := v.Find("/timeout"); timeout != nil && timeout.Value.Kind() == '"' {
+				return `quotes around a "timeout"`
+			}
+		}
 	}
 	commented := func(extra hujson.Extra) bool { return !l.comments && bytes.Contains(extra, []byte("/")) }
 	for v := range d.tree.All() {

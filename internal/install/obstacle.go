@@ -23,7 +23,16 @@ func (e Entry) Obstacles(h Harness) []Obstacle {
 	if e.Unreadable == "" {
 		return nil
 	}
-	return []Obstacle{{h.Title + " does not load a hook file that has " + e.Unreadable, "save it as plain JSON"}}
+	return []Obstacle{{h.Title + " does not load a hook file that has " + e.Unreadable, "remove that from " + e.File}}
+}
+
+// Distrust says why the harness would skip a scope's entries in the project, or returns nil.
+// It is not an obstacle yet if the harness will ask, the first time it starts there.
+func (h Harness) Distrust(m Machine, scope Scope) (o *Obstacle, willAsk bool) {
+	if h.distrust == nil || m.Project == "" {
+		return nil, false
+	}
+	return h.distrust(m, scope)
 }
 
 // readSettings returns nil for a file that is missing or broken, which sets nothing.

@@ -33,4 +33,11 @@ export const IntuticGate = async ({ directory }) => ({
     const reason = await check({ hook_event_name: "tool.execute.before", cwd: directory, input, output });
     if (reason) throw new Error(reason);
   },
+  // Lets the gate tell, when it is run as a command, that an agent ran it, and which.
+  "shell.env": async (input, output) => {
+    if (input.sessionID) output.env.OPENCODE_SESSION_ID = input.sessionID;
+  },
+  "tool.execute.after": async (input, output) => {
+    await check({ hook_event_name: "tool.execute.after", cwd: directory, input, output });
+  },
 });

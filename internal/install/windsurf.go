@@ -28,7 +28,8 @@ func windsurf() Harness {
 			return append(m.inProject(".windsurf/hooks.json"), slices.DeleteFunc(m.inProject(".devin/hooks.json"), func(file string) bool { return !exists(file) })...)
 		},
 		format: hookList{
-			events: []string{"pre_run_command", "pre_write_code", "pre_read_code", "pre_mcp_tool_use"}, commandKeys: []string{"command"},
+			events:      []string{"pre_run_command", "pre_write_code", "pre_read_code", "pre_mcp_tool_use"},
+			afterEvents: []string{"post_run_command"}, commandKeys: []string{"command"},
 			reads: leniency{bom: true, comments: true, trailingCommas: true},
 			fields: func(t target) []field {
 				return []field{textField("command", t.guardedCommand()), {"show_output", "true"}}
