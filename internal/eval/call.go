@@ -34,7 +34,13 @@ type Call struct {
 func (g *Gate) newCall(incoming *call.Call, mode Mode) *Call {
 	config := &g.config
 	incoming.SessionID, incoming.Harness = cmp.Or(incoming.SessionID, config.SessionID), cmp.Or(incoming.Harness, config.Harness)
-	c := &Call{Call: incoming, Mode: mode, gate: g, Places: &place.Map{Home: config.Home, Disk: config.Disk}}
+	c := &Call{Call: incoming, Mode: mode, gate: g}
+	if config.Sandbox.exists() {
+		incoming.Dir = cmp.Or(incoming.Dir, config.Sandbox.Root)
+		c.Places = config.Sandbox.places(incoming.SessionID)
+		return c
+	}
+	c.Places = &place.Map{Home: config.Home, Disk: config.Disk}
 	if dir := filepath.ToSlash(config.Getenv("TMPDIR")); place.IsAbs(dir) {
 		c.Places.TempDir = place.Join("/", dir)
 	}
@@ -64,10 +70,18 @@ func (g *Gate) PolicySources(dir string) policy.Sources {
 
 func (c *Call) policySources() policy.Sources {
 	config := &c.gate.config
-	return policy.Sources{
+	sources := policy.Sources{
 		Home: config.Home, Project: c.Places.Project, StateDir: config.StateDir, Dirs: []string{c.Dir},
 		Disk: config.Disk, Only: config.PolicyFile, BuiltIn: BuiltInIDs,
 	}
+	if config.Sandbox.exists() {
+		// A folder of this machine that has the sandbox's path is no source of policy.
+		sources.Project, sources.Dirs = config.RepoRoot, nil
+		if config.RepoRoot != "" {
+			sources.Dirs = []string{config.RepoRoot}
+		}
+	}
+	return sources
 }
 
 // BuiltInIDs lists the rules whose level a policy file can set.
@@ -89,10 +103,10 @@ func (c *Call) read() (err error) {
 }
 
 func (c *Call) analyse() (err error) {
-	config := &c.gate.config
+	on := c.machine()
 	c.Analysis, err = effects.Analyse(c.Request, effects.Options{
-		Places: c.Places, Dir: c.Dir, Getenv: config.Getenv,
-		Secrets: builtin.Secrets{Disk: config.Disk, Environ: config.Environ},
+		Places: c.Places, Dir: c.Dir, Getenv: on.getenv,
+		Secrets: builtin.Secrets{Disk: on.disk, Environ: on.environ},
 	})
 	return err
 }
@@ -100,6 +114,9 @@ func (c *Call) analyse() (err error) {
 // gateFiles lists what belongs to the gate and may lie outside a .intutic folder.
 func (c *Call) gateFiles() []string {
 	config := &c.gate.config
+	if config.Sandbox.exists() {
+		return nil
+	}
 	return slices.DeleteFunc([]string{config.Executable, config.SnapshotPath, config.AllowlistPath}, func(file string) bool { return file == "" })
 }
 

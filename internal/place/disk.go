@@ -20,6 +20,8 @@ import (
 // zero Disk holds no file at all: it stands for a machine that is not this one.
 type Disk struct {
 	local bool
+	// mount, if set, is all that the Disk holds.
+	mount *mount
 	read  *[]reading
 }
 
@@ -51,7 +53,7 @@ func (d Disk) Digest() string {
 }
 
 // Unrecorded returns the Disk for reading what has no bearing on an approval.
-func (d Disk) Unrecorded() Disk { return Disk{local: d.local} }
+func (d Disk) Unrecorded() Disk { return Disk{local: d.local, mount: d.mount} }
 
 // LocalDisk returns this machine's disk.
 func LocalDisk() Disk { return Disk{local: true} }
@@ -64,10 +66,11 @@ var (
 
 // Stat follows links, and returns nil for a path that cannot be reached.
 func (d Disk) Stat(p string) fs.FileInfo {
-	if !d.local {
+	host := d.OnHost(p)
+	if host == "" {
 		return nil
 	}
-	info, _ := os.Stat(p)
+	info, _ := os.Stat(host)
 	return info
 }
 
@@ -86,6 +89,9 @@ func (d Disk) Real(p string) string {
 	if !d.local || len(p) > longestPath {
 		return p
 	}
+	if d.mount != nil {
+		return d.mount.real(p)
+	}
 	for dir := range Upward(p) {
 		if !d.Exists(dir) {
 			continue
@@ -102,7 +108,7 @@ func (d Disk) Names(dir string) []string {
 	if !d.IsDir(dir) {
 		return nil
 	}
-	entries, _ := os.ReadDir(dir) // what could be read is all there is to go on
+	entries, _ := os.ReadDir(d.OnHost(dir)) // what could be read is all there is to go on
 	names := make([]string, len(entries))
 	for i, entry := range entries {
 		names[i] = entry.Name()
@@ -148,19 +154,20 @@ func MatchName(pattern, name string) bool {
 // ReadFile returns a regular file's text without any byte order mark. Past
 // limit bytes it returns the first limit of them, and [ErrTooLarge].
 func (d Disk) ReadFile(p string, limit int64) (string, error) {
-	if !d.local {
+	host := d.OnHost(p)
+	if host == "" {
 		return "", fs.ErrNotExist
 	}
-	info, err := os.Stat(p)
+	info, err := os.Stat(host)
 	if err != nil {
-		return "", err
+		return "", named(err, p)
 	}
 	if !info.Mode().IsRegular() {
 		return "", fmt.Errorf("%s is %w", p, ErrNotRegular)
 	}
-	file, err := os.OpenFile(p, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := os.OpenFile(host, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return "", err
+		return "", named(err, p)
 	}
 	defer file.Close()
 	data := make([]byte, min(info.Size(), limit))
@@ -180,17 +187,10 @@ func IsMissing(err error) bool {
 
 // IsLink reports whether p is itself a symbolic link.
 func (d Disk) IsLink(p string) bool {
-	if !d.local {
+	host := d.OnHost(p)
+	if host == "" {
 		return false
 	}
-	info, err := os.Lstat(p)
+	info, err := os.Lstat(host)
 	return err == nil && info.Mode()&fs.ModeSymlink != 0
-}
-
-// OnHost returns the path by which another program of this machine reaches p, or "" if none can.
-func (d Disk) OnHost(p string) string {
-	if !d.Exists("/") {
-		return ""
-	}
-	return p
 }

@@ -26,6 +26,8 @@ type Map struct {
 	Home string
 	// Project is "" where the agent started outside any project.
 	Project string
+	// Checkouts are repositories that count as the project, where the Disk cannot show them.
+	Checkouts []string
 	// TempDir is the user's own temp folder, known besides the usual ones.
 	TempDir string
 	// Disk is the zero Disk on a machine whose files cannot be seen.
@@ -82,6 +84,11 @@ func (m *Map) allRoots() []root {
 	}
 	add(m.Home, Home)
 	add(m.Project, Project)
+	for _, dir := range m.Checkouts {
+		if m.CanBeProject(dir) {
+			add(dir, Project)
+		}
+	}
 	for _, dir := range m.Disk.worktrees(m.Project) {
 		// One that is kept inside the project is a folder of it like any other.
 		if !Within(dir, m.Project) && m.canBeProject(dir) {
