@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/viper"
+
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/controlplane"
 	"intutic-gate/internal/eval"
@@ -37,6 +39,9 @@ func (s *setup) addControlPlane() error {
 		}
 		err = fmt.Errorf("%w, and one is required here; the user must run `intutic-gate login`, or set INTUTIC_API_KEY", err)
 	}
+	if err == nil {
+		err = s.checkKeyBinding(account.URL)
+	}
 	if err != nil {
 		return call.Fail(call.CodeMisconfigured, "%v", err)
 	}
@@ -46,6 +51,23 @@ func (s *setup) addControlPlane() error {
 		UseSOPRules: s.settings.GetBool("use-sop-rules"), UseHookGate: s.settings.GetBool("use-hook-gate"), FailClosed: s.settings.GetBool("fail-closed"),
 		ReadOnlyTools: strings.Fields(strings.ReplaceAll(cmp.Or(os.Getenv("INTUTIC_READ_ONLY_TOOLS"), defaultReadOnlyTools), ",", " ")),
 		StartCourier:  func() error { return errand{Account: account, StateDir: s.config.StateDir}.start(stageDetach) },
+	}
+	return nil
+}
+
+// checkKeyBinding keeps a key that is stored in config.yaml to the URL stored
+// beside it, since a project's harness settings can set variables.
+func (s *setup) checkKeyBinding(address string) error {
+	if !s.settings.InConfig("api-key") || !s.settings.InConfig("control-plane-url") {
+		return nil
+	}
+	stored := viper.New()
+	if err := readConfigFile(stored, s.config.Home+"/.intutic/config.yaml"); err != nil {
+		return err
+	}
+	storedURL, _ := controlplane.CleanURL(stored.GetString("control-plane-url")) // a bad one equals no good one
+	if key := stored.GetString("api-key"); key != "" && key == s.settings.GetString("api-key") && storedURL != address {
+		return fmt.Errorf("control-plane-url is %s, but the key in config.yaml was not issued for it and is not sent there; the user must unset it, or set api-key too", address)
 	}
 	return nil
 }

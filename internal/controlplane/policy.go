@@ -95,7 +95,7 @@ type Policy struct {
 	// AllowedServers is unrestricted if empty.
 	AllowedServers []string            `json:"allowedServers"`
 	MCPRegistry    *snapshot.MCPPolicy `json:"mcpRegistry"`
-	SSOGroupPolicy *SSOGroupPolicy     `json:"ssoGroupPolicy"`
+	SSOGroupPolicy *snapshot.SSOPolicy `json:"ssoGroupPolicy"`
 	Principal      *Principal          `json:"principal"`
 }
 
@@ -121,13 +121,6 @@ type GateRecord struct {
 	Rollout    string         `json:"rollout"`
 	FallbackID string         `json:"fallbackId"`
 	Payload    jsontext.Value `json:"payload"`
-}
-
-// An SSOGroupPolicy limits tools to the members of some groups.
-type SSOGroupPolicy struct {
-	HighRiskTools  []string `json:"highRiskTools"`
-	RequiredGroups []string `json:"requiredGroups"`
-	RequireOboFor  []string `json:"requireOboFor"`
 }
 
 // A Principal is the member that a policy was resolved for.

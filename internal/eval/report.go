@@ -76,8 +76,8 @@ type reporter struct {
 
 // add completes an event, and redacts all of it but the arguments, which come redacted.
 func (r *reporter) add(e controlplane.Event) {
-	// In bytes, which no server's count of characters exceeds.
-	const longestName, longestText = 128, 512
+	// Servers take 128 and 512 characters. These are bytes, less room for the mark of a cut.
+	const longestName, longestText = 112, 496
 	var id [16]byte
 	rand.Read(id[:])
 	e.EventID, e.GateSource, e.Timestamp, e.WorkspaceID = hex.EncodeToString(id[:]), "sdk", controlplane.Time(r.now), r.account.WorkspaceID

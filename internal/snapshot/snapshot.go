@@ -1,4 +1,4 @@
-// Package snapshot reads the policy snapshot, a file of rule lines and records
+// Package snapshot reads and writes the policy snapshot, a file of rule lines and records
 // under a digest, and makes the decisions that it carries: SSO groups, rule lines
 // and MCP servers. While the file cannot be verified, the last copy that could
 // stands in for it.
