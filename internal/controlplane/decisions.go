@@ -40,6 +40,9 @@ type HoldContext struct {
 	Rule      string         `json:"rule,omitempty"`
 	Dir       string         `json:"cwd,omitempty"`
 	ToolInput jsontext.Value `json:"toolInput,omitzero"`
+	// User is the account on the machine, and Clusters the Kubernetes contexts that the call reaches.
+	User     string   `json:"user,omitempty"`
+	Clusters []string `json:"clusters,omitempty"`
 }
 
 // A HoldBatch holds encoded holds, because each is valid or not by itself.

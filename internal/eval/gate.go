@@ -136,6 +136,7 @@ func (g *Gate) Commit(ctx context.Context, d *Decision) call.Verdict {
 		d.Verdict.DecisionID = newDecisionID()
 	}
 	if c := d.Call; c != nil {
+		c.remote.stamp(&d.Verdict)
 		// These only save work or memory for later calls, so a read-only home costs no verdict.
 		_ = g.sessions.pin(g.config.StateDir, c)
 		c.keep()

@@ -35,13 +35,12 @@ func (g *Gate) reportBypass(c *Call, ruleID, approver, holdID string) {
 // report spools the decision's events. Nothing that goes wrong here changes the verdict.
 func (g *Gate) report(_ context.Context, d *Decision) {
 	remote, c := &g.config.Remote, d.Call
-	if remote.Client == nil || c != nil && c.Ran {
+	if remote.Client == nil || c != nil && (c.Ran || c.Tool == "") {
 		return
 	}
 	r := &reporter{decision: d, spool: g.Spool(), account: remote.Client.Account(), now: g.config.Now()}
 	r.tool, r.session, r.harness = "unknown", g.config.SessionID, g.config.Harness
 	if c != nil {
-		c.remote.stamp(&d.Verdict)
 		r.tool, r.session, r.harness = wireName(c), c.SessionID, c.Harness
 		if c.remote.fetched {
 			_ = g.keepRegister(c.remote.register)
