@@ -72,7 +72,10 @@ func (d *Decision) describeCall(e *journal.Entry) {
 	e.Harness, e.Session, e.UseID, e.Project, e.Dir, e.Tool = c.Harness, c.SessionID, c.UseID, c.Places.Project, c.Dir, c.Tool
 	if c.Ran {
 		// Its arguments were recorded when it was judged, and only then is it known which are secret.
-		e.Verdict = journal.Ran
+		e.Verdict, e.Result = journal.Ran, journal.Result{Status: c.Outcome.Status.String(), ExitCode: c.Outcome.ExitCode}
+		if c.Outcome.Output != "" {
+			e.Result.Output = journal.Digest(c.Outcome.Output)
+		}
 		return
 	}
 	e.InOwnDir, e.CanAsk = c.InOwnDir, c.CanAsk

@@ -55,9 +55,9 @@ func appendFinding(b []byte, f Finding) []byte {
 }
 
 func appendResult(b []byte, r Result) []byte {
-	b = append(b, '{')
+	b = appendString(append(b, `{"status":`...), r.Status)
 	if r.ExitCode != nil {
 		b = strconv.AppendInt(appendKey(b, "exitCode"), int64(*r.ExitCode), 10)
 	}
-	return append(appendText(appendFlag(b, "isError", r.IsError), "output", r.Output), '}')
+	return append(appendText(b, "output", r.Output), '}')
 }

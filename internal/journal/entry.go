@@ -84,8 +84,11 @@ type Entry struct {
 	Reason     string `json:"reason,omitempty"`
 	HoldID     string `json:"holdId,omitempty"`
 	IncidentID string `json:"incidentId,omitempty"`
-	// Binding identifies the exact call, for a person who lets it through once.
-	Binding string `json:"binding,omitempty"`
+	// Binding identifies the exact call, where a person may let it past PassableRules once.
+	Binding       string   `json:"binding,omitempty"`
+	PassableRules []string `json:"passableRules,omitempty"`
+	// Approvals are the ids of the holds whose approval let the call through.
+	Approvals []string `json:"approvals,omitempty"`
 	// Findings are the rules that matched without deciding.
 	Findings []Finding `json:"findings,omitempty"`
 
@@ -115,10 +118,14 @@ type Finding struct {
 	Level  string `json:"level"`
 }
 
+// Refuses reports whether the rule would stop a call, rather than only report it.
+func (f Finding) Refuses() bool { return Verdict(f.Level).Level() >= call.Ask }
+
 // A Result is how a call that ran ended.
 type Result struct {
-	ExitCode *int `json:"exitCode,omitzero"`
-	IsError  bool `json:"isError,omitzero"`
+	// Status is a [call.Status] by its name.
+	Status   string `json:"status"`
+	ExitCode *int   `json:"exitCode,omitzero"`
 	// Output is a [Digest].
 	Output string `json:"output,omitempty"`
 }
@@ -179,6 +186,8 @@ func (e *Entry) appendBody(b []byte) []byte {
 	b = appendText(b, "holdId", e.HoldID)
 	b = appendText(b, "incidentId", e.IncidentID)
 	b = appendText(b, "binding", e.Binding)
+	b = appendList(b, "passableRules", e.PassableRules, appendString)
+	b = appendList(b, "approvals", e.Approvals, appendString)
 	b = appendList(b, "findings", e.Findings, appendFinding)
 	if e.Input != nil {
 		b = append(appendKey(b, "input"), e.Input...)
