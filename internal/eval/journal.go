@@ -96,6 +96,10 @@ func (d *Decision) describeCall(e *journal.Entry) {
 			}
 		}
 	}
+	e.Binding, e.PassableRules = d.Passable()
+	for _, approval := range d.Approvals() {
+		e.Approvals = append(e.Approvals, approval.ID)
+	}
 	arguments := d.Arguments()
 	e.Input, e.Redacted, e.Cut = arguments.JSON, arguments.Redacted, arguments.Cut
 }
