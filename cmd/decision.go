@@ -17,7 +17,7 @@ import (
 
 func newDecisionCommand(a *app) *cobra.Command {
 	group := newGroup("decision", "Review held calls",
-		newDecisionListCommand(a), newDecisionShowCommand(a), newApproveCommand(a), newRejectCommand(a), newDecisionWaitCommand(a),
+		newDecisionListCommand(a), newDecisionShowCommand(a), newApproveCommand(a), newRejectCommand(a), newDecisionWaitCommand(a), newAllowOnceCommand(a),
 	)
 	group.Long = "Review held calls, on this machine or on the control plane that it has joined.\n\n" +
 		"An id may be shortened to the start of any of its parts, four characters or more."
@@ -65,7 +65,7 @@ func (a *app) completeHolds(all bool) cobra.CompletionFunc {
 			list, err := desk.List(ctx, all)
 			for _, h := range list {
 				if len(args) == 0 && strings.HasPrefix(h.ID, typed) {
-					ids = append(ids, cobra.CompletionWithDesc(call.Printable(h.ID), call.Printable(summary(h))))
+					ids = append(ids, cobra.CompletionWithDesc(call.Printable(h.ID), call.Printable(summary(h.Request))))
 				}
 			}
 			return err

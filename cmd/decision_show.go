@@ -64,7 +64,7 @@ func newDecisionShowCommand(a *app) *cobra.Command {
 func printHolds(list []*holds.Hold) {
 	var rows [][]string
 	for _, h := range list {
-		rows = append(rows, []string{h.ID, string(h.Status), age(h.CreatedAt), cmp.Or(asker(h), "-"), cmp.Or(h.Dir, "-"), h.RuleID, summary(h)})
+		rows = append(rows, []string{h.ID, string(h.Status), age(h.CreatedAt), cmp.Or(asker(h), "-"), cmp.Or(h.Dir, "-"), h.RuleID, summary(h.Request)})
 	}
 	printTable([]string{"ID", "STATUS", "AGE", "ASKED BY", "FOLDER", "RULE", "CALL"}, rows)
 }
@@ -142,7 +142,7 @@ func asker(h *holds.Hold) string {
 }
 
 // summary is the call in one short line.
-func summary(h *holds.Hold) string {
+func summary(h holds.Request) string {
 	const width = 72
 	arguments, _ := call.ParseLenient(h.Input) // a hold may have none
 	if line := arguments.Get("command", "cmd").Text(); line != "" && call.IsShellTool(h.Tool) {

@@ -104,6 +104,13 @@ func (g *Gate) settleHolds(ctx context.Context, d *Decision) {
 	}
 }
 
+// returnApprovals gives back what a call has spent, if a chaos fault then refused it.
+func (g *Gate) returnApprovals(ctx context.Context, d *Decision) {
+	if approvals := d.Approvals(); len(approvals) > 0 && d.Verdict.Level > call.Ask {
+		_ = g.desk().Return(ctx, approvals) // at worst the retry is held again
+	}
+}
+
 func (g *Gate) hold(ctx context.Context, d *Decision) {
 	var standing holds.Standing
 	err := d.Call.holds.lookFailure
@@ -159,4 +166,15 @@ func (g *Gate) AwaitReview(ctx context.Context, holdID string) error {
 	}
 	_, err := g.desk().Wait(ctx, holdID)
 	return err
+}
+
+// ApprovalTTL returns how long an approval lasts for a call in dir, made in a project.
+func (g *Gate) ApprovalTTL(dir, project string) (time.Duration, error) {
+	sources := g.PolicySources(dir)
+	sources.Project = project
+	rules, err := g.policies.Load(sources)
+	if err != nil {
+		return 0, err
+	}
+	return rules.ApprovalTTL(), nil
 }

@@ -29,7 +29,7 @@ func (g *Gate) attempt(ctx context.Context, d *Decision, f *call.Finding) holds.
 }
 
 func deliveryOf(c *Call) holds.Delivery {
-	return holds.Delivery{Harness: clean(c.Harness), SessionID: clean(c.SessionID), UseID: clean(c.UseID), Tool: clean(c.Tool)}
+	return holds.Delivery{SessionID: clean(c.SessionID), UseID: clean(c.UseID)}
 }
 
 func clean(text string) string {

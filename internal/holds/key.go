@@ -25,9 +25,9 @@ func KeyOf(c *call.Call) controlplane.HoldKey {
 // Bind sums up what an approval is for: the call, its folder, the clusters it
 // would use, and a digest of the files that it depends on.
 func Bind(c *call.Call, clusters []string, files string) string {
-	// One harness may spell a tool in two ways, one for each of its hook files.
+	// Copilot sends its own name for a tool to its own hook files, and Claude Code's to the others.
 	tool := c.Tool
-	if len(c.Aliases) > 0 && len(c.Readings) == 0 {
+	if c.Harness == "copilot" && len(c.Aliases) > 0 && len(c.Readings) == 0 {
 		tool = c.Aliases[0]
 	}
 	parts := append([]string{normalName(tool), KeyOf(c).TargetHash, c.Dir, files}, clusters...)
