@@ -145,7 +145,7 @@ func asker(h *holds.Hold) string {
 func summary(h holds.Request) string {
 	const width = 72
 	arguments, _ := call.ParseLenient(h.Input) // a hold may have none
-	if line := arguments.Get("command", "cmd").Text(); line != "" && call.IsShellTool(h.Tool) {
+	if line := arguments.Get("command", "cmd").Text(); line != "" && call.IsShellTool(strings.ToLower(h.Tool)) {
 		return call.Shorten(line, width)
 	}
 	return call.Shorten(strings.TrimSpace(h.Tool+" "+string(h.Input)), width)

@@ -40,7 +40,7 @@ func withoutLabels(c *call.Call) *call.Value {
 	switch {
 	case !c.Input.IsObject():
 		return c.Input
-	case slices.ContainsFunc(c.Names(), call.IsShellTool):
+	case slices.ContainsFunc(c.Names(), func(name string) bool { return call.IsShellTool(normalName(name)) }):
 		labels = []string{"description", "explanation", "goal", "justification"}
 	case c.Harness != "" && c.Input.Get("subagent_type", "agent_type") != nil && slices.Contains([]string{"task", "agent"}, normalName(c.Tool)):
 		labels = []string{"description"}

@@ -16,7 +16,9 @@ import (
 func (h *Hold) wire() controlplane.Hold {
 	return controlplane.Hold{
 		HoldID: h.ID, RuleID: h.RuleID, Tool: h.Tool, At: controlplane.Time(h.CreatedAt), SessionID: h.SessionID, HoldKey: h.HoldKey,
-		Context: controlplane.HoldContext{Source: "gate_sdk", Harness: h.Harness, Tool: h.Tool, Rule: h.Reason, Dir: h.Dir, ToolInput: h.Input},
+		Context: controlplane.HoldContext{
+			Source: "gate_sdk", Harness: h.Harness, Tool: h.Tool, Rule: h.Reason, Dir: h.Dir, ToolInput: h.Input, User: h.User, Clusters: h.Clusters,
+		},
 	}
 }
 
@@ -48,7 +50,7 @@ func (d *Desk) fromWire(ctx context.Context, t table, decision controlplane.Deci
 	if h == nil || h.Server != d.server() {
 		seen := filed.Context
 		h = &Hold{ID: id, RuleID: filed.RuleID, Server: d.server(), CreatedAt: decision.CreatedAt.Std(), Request: Request{
-			Reason: seen.Rule, Tool: cmp.Or(filed.Tool, seen.Tool), Input: seen.ToolInput, Dir: seen.Dir,
+			Reason: seen.Rule, Tool: cmp.Or(filed.Tool, seen.Tool), Input: seen.ToolInput, Dir: seen.Dir, Clusters: seen.Clusters, User: seen.User,
 			Harness: seen.Harness, SessionID: cmp.Or(decision.SessionID, filed.SessionID), HoldKey: filed.HoldKey,
 		}}
 	}

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/driver"
@@ -20,7 +21,9 @@ func OpenSQLite(ctx context.Context, file string, schemas ...Schema) (*DB, error
 		return nil, err
 	}
 	// A transaction takes the write lock at once: one that first reads could not wait for it.
-	conn, err := driver.Open("file:" + (&url.URL{Path: filepath.ToSlash(file)}).EscapedPath() + "?_txlock=immediate")
+	// modeof keeps the rollback journal as private as the database.
+	name := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(filepath.ToSlash(file)))
+	conn, err := driver.Open("file:" + name + "?_txlock=immediate&modeof=" + name)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}

@@ -104,7 +104,7 @@ func TestTheFileIsPrivateWhateverItsName(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the name and the mode are not ones that Windows has")
 	}
-	file := filepath.Join(t.TempDir(), "Zoë's 100% home?mode=ro#x", "db")
+	file := filepath.Join(t.TempDir(), "Zoë's 100% home?mode=ro#x & c++", "db")
 	db := open(t, file, notes(1))
 	err := db.Transact(t.Context(), func(tx Querier) error {
 		_, err := tx.ExecContext(t.Context(), `DELETE FROM notes`)
