@@ -14,6 +14,7 @@ import (
 
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/place"
+	"intutic-gate/internal/policy"
 )
 
 // A setting comes from its flag, then its variable, then the user's config.yaml.
@@ -45,6 +46,8 @@ var allSettings = [...]setting{
 	{"session-id", textSetting, "", "the session `id` of calls that name none"},
 	{"harness", textSetting, "", "the `name` that plain calls are recorded under"},
 	{"fail-closed", switchSetting, "true", "refuse a call when the control plane gives no verdict"},
+	{"require-control-plane", switchSetting, "false", "refuse every call while there is no key to a control plane"},
+	{"read-only-tools", textSetting, "read_file,list_files,read,cat,view", "the `tools` that the control plane is not asked about"},
 	{"timeout-ms", millisSetting, "2000", "how long to wait for the control plane"},
 	{"deadline-ms", millisSetting, "9000", "refuse a call that has not been judged by then"},
 }
@@ -144,11 +147,12 @@ func readConfigFile(settings *viper.Viper, file string) error {
 }
 
 func nearestSetting(name string) string {
-	bare := strings.NewReplacer("-", "", "_", "")
+	var names []string
 	for _, s := range allSettings {
-		if strings.EqualFold(bare.Replace(s.name), bare.Replace(name)) {
-			return "did you mean " + s.name + "?"
-		}
+		names = append(names, s.name)
+	}
+	if nearest := policy.Nearest(name, names); nearest != "" {
+		return "did you mean " + nearest + "?"
 	}
 	return "intutic-gate --help lists them"
 }

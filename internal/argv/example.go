@@ -8,7 +8,8 @@ import "slices"
 //
 // A loose match lets other operands stand between the example's, after the
 // first. An exact one does not, and wants every value of a flag to fit, so that
-// a second --database cannot ride on an exception made for the first.
+// a second --database cannot ride on an exception made for the first. For the
+// same reason, further operands must fit the example's last, unless that is a verb.
 func (a Args) Covers(given Args, exact bool) bool {
 	for _, want := range a.Flags {
 		if !a.flagCovers(want, given, exact) {
@@ -26,8 +27,21 @@ func (a Args) Covers(given Args, exact bool) bool {
 			return false
 		}
 	}
+	if !exact || len(a.Operands) == 0 {
+		return true
+	}
+	last := a.Operands[len(a.Operands)-1]
+	for ; next < len(given.Operands) && !OneOf(verbs, last); next++ {
+		if !Wildcard(last, given.Operands[next]) {
+			return false
+		}
+	}
 	return true
 }
+
+// verbs are the subcommands that a program's objects follow.
+const verbs = "delete|destroy|remove|rm|rb|rmi|drop|reset|clean|clear|purge|prune|uninstall|down|checkout|restore|switch|push|" +
+	"apply|create|replace|run|install|upgrade|deploy|up|sync|publish|get|token"
 
 func (a Args) flagCovers(want Flag, given Args, exact bool) bool {
 	if !want.HasValue {

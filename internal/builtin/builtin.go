@@ -19,21 +19,17 @@ type Subject struct {
 	Places   *place.Map
 	// GateFiles are the gate's binary, and its files outside any .intutic folder.
 	GateFiles []string
+	// Level gives a rule's level for one effect, and where that was set. If it is nil, every rule blocks.
+	Level func(id string, e *effects.Effect) (level call.Level, source string)
 }
 
-// A Hit is a rule's objection, with the program that drew it; nil for a file tool.
-type Hit struct {
-	Finding call.Finding
-	Run     *effects.Run
-}
-
-// Check returns every objection to the call, each at level Block.
-func Check(s Subject) []Hit {
+// Check returns every objection to the call: one for each rule and program.
+func Check(s Subject) []call.Finding {
 	type key struct {
 		rule string
 		run  *effects.Run
 	}
-	var hits []Hit
+	var findings []call.Finding
 	var seen map[key]bool
 	for i := range s.Analysis.Effects {
 		e := &s.Analysis.Effects[i]
@@ -42,17 +38,35 @@ func Check(s Subject) []Hit {
 			if id == "" || seen[key{id, e.Run}] || isRoutine(id, e) {
 				continue
 			}
+			level, source := s.level(id, e)
+			if level == call.Off {
+				continue
+			}
 			if seen == nil {
 				seen = map[key]bool{}
 			}
 			seen[key{id, e.Run}] = true
-			hits = append(hits, Hit{Finding: s.finding(id, e), Run: e.Run})
+			findings = append(findings, at(level, source, s.finding(id, e)))
 		}
 	}
 	if name, found := s.credential(); found {
-		hits = append(hits, Hit{Finding: newFinding(secretValue, "this call", name)})
+		if level, source := s.level(secretValue, new(effects.Effect)); level != call.Off {
+			findings = append(findings, at(level, source, newFinding(secretValue, "this call", name)))
+		}
 	}
-	return hits
+	return findings
+}
+
+func (s Subject) level(id string, e *effects.Effect) (call.Level, string) {
+	if s.Level == nil {
+		return call.Block, ""
+	}
+	return s.Level(id, e)
+}
+
+func at(level call.Level, source string, f call.Finding) call.Finding {
+	f.Level, f.Source = level, cmp.Or(source, "built-in")
+	return f
 }
 
 func (s Subject) destructiveRule(e *effects.Effect) string {
@@ -114,7 +128,7 @@ func (s Subject) finding(id string, e *effects.Effect) call.Finding {
 func newFinding(id, actor, object string) call.Finding {
 	rule := findRule(id)
 	loss := strings.Replace(rule.Loss, "{}", cmp.Or(object, rule.object), 1)
-	return call.Finding{Level: call.Block, Code: call.CodeBuiltIn, RuleID: id, Source: "built-in", Reason: actor + " " + loss + "; " + rule.Instead}
+	return call.Finding{Code: call.CodeBuiltIn, RuleID: id, Reason: actor + " " + loss + "; " + rule.Instead}
 }
 
 func (s Subject) relative(file string) string {

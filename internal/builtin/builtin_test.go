@@ -65,11 +65,7 @@ func (w world) findings(c *call.Call) ([]call.Finding, error) {
 		Places: places, Dir: c.Dir, Getenv: func(string) string { return "" },
 		Secrets: Secrets{Disk: w.disk, Environ: func() []string { return w.environ }},
 	})
-	var findings []call.Finding
-	for _, hit := range Check(Subject{Call: c, Analysis: analysis, Places: places, GateFiles: []string{w.home + "/tools/gate"}}) {
-		findings = append(findings, hit.Finding)
-	}
-	return findings, err
+	return Check(Subject{Call: c, Analysis: analysis, Places: places, GateFiles: []string{w.home + "/tools/gate"}}), err
 }
 
 // newCall makes a Bash call of a command line, and any other of "TOOL {JSON}".

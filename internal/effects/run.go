@@ -86,6 +86,10 @@ func (r *Run) Resembles(example []string, exact bool) bool {
 	if r.Name() == "git" {
 		want = readGit(want)
 	}
+	// Help and dry runs do not do what the example does, unless it is one of them too.
+	if r.Idle && !(&Run{Program: &shell.Program{Args: example}, Args: want, tool: r.tool}).idle() {
+		return false
+	}
 	return want.Covers(r.Args, exact)
 }
 

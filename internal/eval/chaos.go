@@ -9,6 +9,8 @@ import (
 	"intutic-gate/internal/builtin"
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/chaos"
+	"intutic-gate/internal/effects"
+	"intutic-gate/internal/policy"
 )
 
 // ChaosConfig names a chaos run. With no Plan the gate takes part in none.
@@ -123,12 +125,16 @@ func (c *Call) destructive(ctx context.Context) bool {
 		return false
 	}
 	isDestructive := func(f call.Finding) bool { return strings.HasPrefix(f.RuleID, "destructive.") }
-	for _, hit := range builtin.Check(builtin.Subject{Call: c.Call, Analysis: c.Analysis, Places: c.Places}) {
+	subject := c.policySubject()
+	level := func(id string, e *effects.Effect) (call.Level, string) {
 		// An allow entry says that this very command is routine.
-		excepted := c.Policy.Adjust(hit.Finding, hit.Run).Level != c.Policy.Adjust(hit.Finding, nil).Level
-		if isDestructive(hit.Finding) && !excepted {
-			return true
+		if c.Policy.Excepts(subject, id, policy.Cause{Run: e.Run, Target: e.Target}) {
+			return call.Off, ""
 		}
+		return call.Block, ""
+	}
+	if slices.ContainsFunc(builtin.Check(builtin.Subject{Call: c.Call, Analysis: c.Analysis, Places: c.Places, Level: level}), isDestructive) {
+		return true
 	}
 	team, _ := c.Snapshot().CheckRules(ctx, c.snapshotSubject(false)) // an error has refused the call already
 	return slices.ContainsFunc(team, isDestructive)

@@ -9,7 +9,7 @@ import (
 
 	"intutic-gate/internal/builtin"
 	"intutic-gate/internal/call"
-
+	"intutic-gate/internal/effects"
 	"intutic-gate/internal/policy"
 	"intutic-gate/internal/snapshot"
 )
@@ -25,18 +25,31 @@ func (t rulesTier) Check(ctx context.Context, c *Call) ([]call.Finding, error) {
 		return nil, err
 	}
 	skipDestructive := t.gate.config.SkipDestructive
-	var findings []call.Finding
-	for _, hit := range builtin.Check(builtin.Subject{Call: c.Call, Analysis: c.Analysis, Places: c.Places, GateFiles: c.gateFiles()}) {
-		if skipDestructive && strings.HasPrefix(hit.Finding.RuleID, "destructive.") {
-			continue
-		}
-		if f := c.Policy.Adjust(hit.Finding, hit.Run); f.Level != call.Off {
-			findings = append(findings, f)
-		}
-	}
-	local, localErr := c.Policy.Check(ctx, policy.Subject{Call: c.Call, Tools: c.Names(), Analysis: c.Analysis})
+	subject := c.policySubject()
+	findings := builtin.Check(builtin.Subject{
+		Call: c.Call, Analysis: c.Analysis, Places: c.Places, GateFiles: c.gateFiles(),
+		Level: func(id string, e *effects.Effect) (call.Level, string) {
+			if skipDestructive && strings.HasPrefix(id, "destructive.") {
+				return call.Off, ""
+			}
+			return c.Policy.LevelFor(subject, id, policy.Cause{Run: e.Run, Target: e.Target})
+		},
+	})
+	local, localErr := c.Policy.Check(ctx, subject)
 	team, teamErr := c.Snapshot().CheckRules(ctx, c.snapshotSubject(skipDestructive))
 	return slices.Concat(findings, local, team), cmp.Or(localErr, teamErr)
+}
+
+func (c *Call) policySubject() *policy.Subject {
+	return &policy.Subject{Call: c.Call, Tools: c.Names(), Analysis: c.Analysis, Places: c.Places}
+}
+
+// adjust lowers another tier's finding to the level that the policy gives its rule for this run.
+func (c *Call) adjust(f call.Finding, run *effects.Run) call.Finding {
+	if level, source := c.Policy.LevelFor(c.policySubject(), f.RuleID, policy.Cause{Run: run}); level < f.Level {
+		f.Level, f.Source = level, source
+	}
+	return f
 }
 
 func (c *Call) snapshotSubject(skipDestructive bool) snapshot.Subject {

@@ -1,56 +1,126 @@
 // Package policy reads the policy files and SOP files that apply to a call,
 // and matches their rules against what the call would do.
+//
+// The user's own file may do anything. Any other file may come from a stranger's
+// repository, so what loosens in it counts only once the user has trusted it.
 package policy
 
 import (
-	"context"
+	"cmp"
+	"strconv"
 	"time"
 
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/effects"
-	"intutic-gate/internal/place"
 	"intutic-gate/internal/snapshot"
 )
 
-// Sources say where a policy comes from.
-type Sources struct {
-	Home, Project, StateDir string
-	// Dirs are the folders that the call runs in.
-	Dirs []string
-	Disk place.Disk
-	// Only, if set, is the one policy file to read, trusted, in place of all others.
-	Only string
-	// BuiltIn lists the rules whose level a file can set.
-	BuiltIn func() []string
+// CodeRule is the code of a refusal by a rule in a policy file or an SOP.
+const CodeRule call.Code = "SOP_RULE"
+
+// A Policy is every file that applies to one call. It is not safe for concurrent use.
+type Policy struct {
+	// Files has the user's first, then the others from the outermost folder in.
+	Files []*File
+
+	sources Sources
+	// unsaved holds the files that were parsed because no cache had them.
+	unsaved []*File
+	trusted *trustStore
 }
 
-// A Loader reads policies. The zero Loader is ready, and safe for concurrent use.
-type Loader struct{}
+// A File is one policy file or SOP, read. Nothing changes it afterwards.
+type File struct {
+	Path string
+	// Root is the folder that holds .intutic, which relative paths start from.
+	// It is "" for the user's own files, whose paths start from the project.
+	Root string
 
-// A Policy is every file that applies to one call.
-type Policy struct{}
+	Levels     []Setting
+	Rules      []Rule
+	Exceptions []Exception
+	Tools      []Tool
+	MCP        *snapshot.MCPPolicy
+	mcpLine    int
+	// ttlMinutes is 0 if the file does not set it.
+	ttlMinutes int
+	Tests      []Test
 
-// A Subject is a call as rules see it.
-type Subject struct {
-	Call     *call.Call
-	Tools    []string
-	Analysis *effects.Analysis
+	// sum is the hash of the text that it was read from.
+	sum string
 }
 
-// Load reads the policy. An error is a [call.Failure].
-func (l *Loader) Load(Sources) (*Policy, error) { return &Policy{}, nil }
+// A Setting gives a level to the built-in rules that Rules names: an id, an id's prefix or "*".
+type Setting struct {
+	Rules string
+	Level call.Level
+	Line  int
+}
 
-// Keep stores what spares the next call the work of reading.
-func (p *Policy) Keep() error { return nil }
+// A Rule objects to the calls that it matches.
+type Rule struct {
+	ID     string
+	Level  call.Level
+	Reason string
+	Line   int
+	Match
+}
+
+// An Exception lets what it matches past the rules that Rule names.
+type Exception struct {
+	Rule string
+	Line int
+	Match
+}
+
+// A Match describes calls. Every part that is given must fit, and any one item of a list will do.
+type Match struct {
+	// Tools are wildcards in lower case.
+	Tools []string
+	// Where is a pattern for the arguments as JSON.
+	Where string
+	// Commands are examples, each as its words.
+	Commands [][]string
+	Actions  effects.Actions
+	Contexts []string
+	// Paths are the globs that a rule protects from writing, or that an exception covers.
+	Paths []string
+}
+
+// A Tool says what the arguments are of the tools whose name fits a wildcard.
+type Tool struct {
+	Name string
+	call.Declaration
+}
+
+// A Test is a call with the verdict that it should get.
+type Test struct {
+	// Input is JSON.
+	Tool, Input string
+	// Expect is Off for a call that should run.
+	Expect call.Level
+	// Rule, if set, should be the one that decides.
+	Rule string
+	Line int
+}
+
+// Source returns "FILE:LINE".
+func (f *File) Source(line int) string { return f.Path + ":" + strconv.Itoa(line) }
+
+func (f *File) isUsers() bool { return f.Root == "" }
 
 // Declared returns what the files say of the arguments of a tool with these names.
-func (p *Policy) Declared([]string) []call.Declaration { return nil }
-
-// Check returns a finding for each rule that matches.
-func (p *Policy) Check(context.Context, Subject) ([]call.Finding, error) { return nil, nil }
-
-// Adjust gives a built-in finding the level that the files set, or Off if they except the run.
-func (p *Policy) Adjust(f call.Finding, _ *effects.Run) call.Finding { return f }
+func (p *Policy) Declared(names []string) []call.Declaration {
+	var declared []call.Declaration
+	for _, f := range p.Files {
+		for _, tool := range f.Tools {
+			if fitsTool([]string{tool.Name}, names) {
+				declared = append(declared, tool.Declaration)
+			}
+		}
+	}
+	return declared
+}
 
 // An MCP is one file's MCP settings.
 type MCP struct {
@@ -60,7 +130,23 @@ type MCP struct {
 }
 
 // MCP returns the MCP settings of each file that has any. All of them apply.
-func (p *Policy) MCP() []MCP { return nil }
+func (p *Policy) MCP() []MCP {
+	var all []MCP
+	for _, f := range p.Files {
+		if f.MCP != nil {
+			all = append(all, MCP{*f.MCP, f.Source(f.mcpLine)})
+		}
+	}
+	return all
+}
 
-// ApprovalTTL is how long an approval lets a call through.
-func (p *Policy) ApprovalTTL() time.Duration { return 10 * time.Minute }
+// ApprovalTTL is how long an approval lets a call through. A project can only shorten it.
+func (p *Policy) ApprovalTTL() time.Duration {
+	minutes := 10
+	for _, f := range p.Files {
+		if set := cmp.Or(f.ttlMinutes, minutes); f.isUsers() || set < minutes {
+			minutes = set
+		}
+	}
+	return time.Duration(minutes) * time.Minute
+}
