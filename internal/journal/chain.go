@@ -24,7 +24,7 @@ type link struct {
 
 func appendLink(body []byte, seq int64, prev string) []byte {
 	body = strconv.AppendInt(append(body, seqKey...), seq, 10)
-	return append(append(append(body, prevKey...), prev...), '"')
+	return appendText(body, "prev", prev)
 }
 
 // seal ends a body as the line after prev. A line's hash is that of all its
