@@ -52,21 +52,30 @@ func printStats(s *journal.Stats) {
 		fmt.Println("No decisions match.")
 		return
 	}
-	var verdicts, harnesses []string
-	for _, name := range verdictNames {
-		if verdict := journal.Verdict(name); s.Verdicts[verdict] > 0 && verdict != journal.Ran {
-			verdicts = append(verdicts, fmt.Sprint(paint(verdict.Level(), name), " ", s.Verdicts[verdict]))
-		}
-	}
+	var harnesses []string
 	for _, name := range slices.Sorted(maps.Keys(s.Harnesses)) {
 		harnesses = append(harnesses, fmt.Sprint(call.Printable(name), " ", s.Harnesses[name]))
 	}
 	fmt.Println(bold(counted(s.Decisions, "decision")), "from", s.From.Local().Format(time.DateTime), "to", s.To.Local().Format(time.DateTime))
-	fmt.Println("  Verdicts  ", strings.Join(verdicts, ", "))
+	fmt.Println("  Verdicts  ", describeVerdicts(s.Verdicts))
 	fmt.Println("  Harnesses ", strings.Join(harnesses, ", "))
 	fmt.Printf("  Latency    median %s, p95 %s, p99 %s, max %s\n", millis(s.Latency.Median), millis(s.Latency.P95), millis(s.Latency.P99), millis(s.Latency.Max))
+	printRuleCounts(s.Rules)
+}
+
+func describeVerdicts(counts map[journal.Verdict]int) string {
+	var parts []string
+	for _, name := range verdictNames {
+		if verdict := journal.Verdict(name); counts[verdict] > 0 && verdict != journal.Ran {
+			parts = append(parts, fmt.Sprint(paint(verdict.Level(), name), " ", counts[verdict]))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func printRuleCounts(rules []*journal.RuleCount) {
 	var rows [][]string
-	for _, r := range s.Rules {
+	for _, r := range rules {
 		rows = append(rows, []string{r.Rule, strconv.Itoa(r.Calls), strconv.Itoa(r.Blocked), strconv.Itoa(r.Held), strconv.Itoa(r.Approved), strconv.Itoa(r.Warned)})
 	}
 	if rows != nil {

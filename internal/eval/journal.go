@@ -43,27 +43,38 @@ const (
 	mostListItems = 16
 )
 
-func (g *Gate) entry(d *Decision) *journal.Entry {
+// Ruling returns an entry that holds only the verdict and the rules behind it.
+func (d *Decision) Ruling() *journal.Entry {
 	v := d.Verdict
-	e := &journal.Entry{
-		ID: v.DecisionID, Time: g.config.Now(), Verdict: journal.VerdictOf(v), Harness: g.config.Harness, Session: g.config.SessionID,
-		Code: v.Code, RuleID: v.RuleID, Reason: v.Reason, HoldID: v.HoldID, IncidentID: v.IncidentID,
-	}
-	if !d.Started.IsZero() {
-		e.Micros = time.Since(d.Started).Microseconds()
-	}
+	e := &journal.Entry{Verdict: journal.VerdictOf(v), Code: v.Code, RuleID: v.RuleID, Reason: v.Reason}
 	if f := d.Deciding; f != nil && !v.Allowed() {
 		e.RuleID, e.Source, e.Reason = cmp.Or(f.RuleID, v.RuleID), f.Source, f.Reason
+	}
+	e.RuleID, e.Source, e.Reason = journal.Clean(e.RuleID, longestName), journal.Clean(e.Source, longestText), journal.Clean(e.Reason, longestText)
+	for _, tier := range d.Tiers {
+		for i := range tier.Findings {
+			if f := &tier.Findings[i]; f != d.Deciding && f.Level != call.Off && len(e.Findings) < mostListItems {
+				e.Findings = append(e.Findings, journal.Finding{RuleID: journal.Clean(cmp.Or(f.RuleID, string(f.Code)), longestName), Level: f.Level.String()})
+			}
+		}
+	}
+	return e
+}
+
+func (g *Gate) entry(d *Decision) *journal.Entry {
+	e, v := d.Ruling(), d.Verdict
+	e.ID, e.HoldID, e.IncidentID = v.DecisionID, v.HoldID, v.IncidentID
+	e.Time, e.Harness, e.Session = g.config.Now(), g.config.Harness, g.config.SessionID
+	if !d.Started.IsZero() {
+		e.Micros = time.Since(d.Started).Microseconds()
 	}
 	if d.Call != nil {
 		d.describeCall(e)
 	}
-	for _, name := range [...]*string{&e.Harness, &e.Session, &e.UseID, &e.Tool, &e.RuleID, &e.HoldID, &e.IncidentID} {
+	for _, name := range [...]*string{&e.Harness, &e.Session, &e.UseID, &e.Tool, &e.ID, &e.HoldID, &e.IncidentID} {
 		*name = journal.Clean(*name, longestName)
 	}
-	for _, text := range [...]*string{&e.Project, &e.Dir, &e.Source, &e.Reason} {
-		*text = journal.Clean(*text, longestText)
-	}
+	e.Project, e.Dir = journal.Clean(e.Project, longestText), journal.Clean(e.Dir, longestText)
 	return e
 }
 
@@ -88,13 +99,6 @@ func (d *Decision) describeCall(e *journal.Entry) {
 	}
 	if c.Analysis != nil {
 		e.Actions = c.Analysis.Actions.Tokens()
-	}
-	for _, tier := range d.Tiers {
-		for i := range tier.Findings {
-			if f := &tier.Findings[i]; f != d.Deciding && f.Level != call.Off && len(e.Findings) < mostListItems {
-				e.Findings = append(e.Findings, journal.Finding{RuleID: journal.Clean(cmp.Or(f.RuleID, string(f.Code)), longestName), Level: f.Level.String()})
-			}
-		}
 	}
 	e.Binding, e.PassableRules = d.Passable()
 	for _, approval := range d.Approvals() {

@@ -13,7 +13,8 @@ const (
 	origin = "0000000000000000000000000000000000000000000000000000000000000000"
 
 	seqKey, prevKey, hashKey = `,"seq":`, `,"prev":"`, `,"hash":"`
-	lineEnd                  = "\"}\n"
+	// lineEnd follows a line's hash, and bodyEnd the body of an entry that waits.
+	lineEnd, bodyEnd = "\"}\n", "}\n"
 )
 
 // A link is a line's place in the chain.
@@ -64,9 +65,12 @@ func cutEnd(text []byte, key, end string) (rest []byte, hash string) {
 	return text[:at-len(key)], string(text[at : at+hashLength])
 }
 
-// idOf returns the id of a line or a body, without reading the rest.
-func idOf(line []byte) string {
-	_, rest, _ := bytes.Cut(line, []byte(`,"id":"`))
-	id, _, _ := bytes.Cut(rest, []byte(`"`))
-	return string(id)
+// keyOf is the same for an entry while it waits and once it is in the chain.
+// Its id will not do, because a control plane may have chosen that.
+func keyOf(line []byte) string {
+	body := bytes.TrimSuffix(line, []byte(bodyEnd))
+	if sealed, _ := cutEnd(line, hashKey, lineEnd); sealed != nil {
+		body = sealed[:max(0, bytes.LastIndex(sealed, []byte(seqKey)))]
+	}
+	return hashOf(body)
 }

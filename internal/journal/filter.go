@@ -74,19 +74,21 @@ func Find(dir, id string) (*Entry, error) {
 		return nil, err
 	}
 	defer v.Close()
-	start := "d_" + strings.TrimPrefix(id, "d_")
-	var found *Entry
-	for e := range v.Newest(Filter{ID: start}) {
-		switch {
-		case e.ID == start:
-			return e, nil
-		case found != nil:
-			return nil, fmt.Errorf("the ids of several decisions start with %.40q; give more of it", id)
+	// A control plane gives its own refusals ids of another form.
+	for _, start := range slices.Compact([]string{"d_" + strings.TrimPrefix(id, "d_"), id}) {
+		var found *Entry
+		for e := range v.Newest(Filter{ID: start}) {
+			switch {
+			case e.ID == start:
+				return e, nil
+			case found != nil:
+				return nil, fmt.Errorf("the ids of several decisions start with %.40q; give more of it", id)
+			}
+			found = e
 		}
-		found = e
+		if found != nil || v.Err() != nil {
+			return found, v.Err()
+		}
 	}
-	if v.Err() == nil && found == nil {
-		return nil, fmt.Errorf("%.40q: %w; intutic-gate log lists their ids", id, ErrNotFound)
-	}
-	return found, v.Err()
+	return nil, fmt.Errorf("%.40q: %w; intutic-gate log lists their ids", id, ErrNotFound)
 }

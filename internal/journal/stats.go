@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"slices"
 	"time"
 )
@@ -46,7 +47,7 @@ func (e *Entry) Rule() string { return cmp.Or(e.RuleID, string(e.Code)) }
 // Summarise counts entries.
 func Summarise(entries iter.Seq[*Entry]) *Stats {
 	s := &Stats{Verdicts: map[Verdict]int{}, Harnesses: map[string]int{}}
-	rules := ruleCounts{}
+	rules := RuleCounts{}
 	var micros []int64
 	for e := range entries {
 		if s.Verdicts[e.Verdict]++; e.Verdict == Ran {
@@ -60,12 +61,9 @@ func Summarise(entries iter.Seq[*Entry]) *Stats {
 		}
 		s.Harnesses[e.HarnessName()]++
 		micros = append(micros, e.Micros)
-		rules.add(e)
+		rules.Add(e)
 	}
-	for _, count := range rules {
-		s.Rules = append(s.Rules, count)
-	}
-	slices.SortFunc(s.Rules, func(a, b *RuleCount) int { return cmp.Or(b.Calls-a.Calls, cmp.Compare(a.Rule, b.Rule)) })
+	s.Rules = rules.Sorted()
 	if slices.Sort(micros); len(micros) > 0 {
 		rank := func(percent int) int64 { return micros[(len(micros)*percent+99)/100-1] }
 		s.Latency = Latency{Median: rank(50), P95: rank(95), P99: rank(99), Max: rank(100)}
@@ -73,10 +71,16 @@ func Summarise(entries iter.Seq[*Entry]) *Stats {
 	return s
 }
 
-type ruleCounts map[string]*RuleCount
+// RuleCounts tallies entries by rule.
+type RuleCounts map[string]*RuleCount
 
-// add counts an entry once for each rule, and not for a rule that another outranked.
-func (r ruleCounts) add(e *Entry) {
+// Sorted returns the counts, the rule that matched most calls first.
+func (r RuleCounts) Sorted() []*RuleCount {
+	return slices.SortedFunc(maps.Values(r), func(a, b *RuleCount) int { return cmp.Or(b.Calls-a.Calls, cmp.Compare(a.Rule, b.Rule)) })
+}
+
+// Add counts an entry once for each rule, and not for a rule that another outranked.
+func (r RuleCounts) Add(e *Entry) {
 	var counted []string
 	count := func(rule string) *RuleCount {
 		if r[rule] == nil {

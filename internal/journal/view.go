@@ -25,7 +25,7 @@ type View struct {
 	locked bool
 	parts  []part
 	// waiting holds the entries that are not yet in the chain. seen holds their
-	// ids, and those of an earlier view's, whose lines in the chain are repeats.
+	// keys, and those of an earlier view's, whose lines in the chain are repeats.
 	waiting [][]byte
 	seen    map[string]bool
 	err     error
@@ -56,7 +56,7 @@ func Open(dir string) (*View, error) {
 	}
 	v.waiting = readWaiting(dir, listWaiting(dir), false)
 	for _, line := range v.waiting {
-		v.seen[idOf(line)] = true
+		v.seen[keyOf(line)] = true
 	}
 	segments, err := listSegments(dir)
 	for _, segment := range segments {
@@ -124,7 +124,7 @@ func (v *View) lines(since time.Time, newestFirst bool) iter.Seq[[]byte] {
 				buffer = append(buffer[:0], bytes.Join(v.waiting, nil)...)
 			}
 			for line := range wholeLines(buffer, newestFirst) {
-				if repeat := i < len(v.parts) && len(v.seen) > 0 && v.seen[idOf(line)]; !repeat && !yield(line) {
+				if repeat := i < len(v.parts) && len(v.seen) > 0 && v.seen[keyOf(line)]; !repeat && !yield(line) {
 					return
 				}
 			}
@@ -188,7 +188,7 @@ func (v *View) Next() (*View, error) {
 			p.from = min(v.wholeEnd(at), p.to)
 		}
 	}
-	next.waiting = slices.DeleteFunc(next.waiting, func(line []byte) bool { return v.seen[idOf(line)] })
+	next.waiting = slices.DeleteFunc(next.waiting, func(line []byte) bool { return v.seen[keyOf(line)] })
 	for id := range v.seen {
 		next.seen[id] = true
 	}

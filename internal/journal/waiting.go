@@ -19,7 +19,7 @@ const (
 	mostAdmitted = 64
 )
 
-// leaveWaiting stores a body without the lock, as one file named for its id.
+// leaveWaiting stores a body without the lock, as one file named for its key.
 // The line break at its end shows that it is whole.
 func (w *Writer) leaveWaiting(body []byte) error {
 	if _, _, err := readHead(w.headFile); errors.Is(err, ErrNewer) {
@@ -28,11 +28,12 @@ func (w *Writer) leaveWaiting(body []byte) error {
 	if len(listWaiting(w.dir)) >= mostWaiting {
 		return fmt.Errorf("%s is locked, and %d entries already wait", w.headFile.Name(), mostWaiting)
 	}
-	file, err := create(waitingPath(w.dir, idOf(body)), os.O_WRONLY|os.O_EXCL)
+	line := append(body, bodyEnd...)
+	file, err := create(waitingPath(w.dir, keyOf(line)), os.O_WRONLY|os.O_EXCL)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(append(body, "}\n"...))
+	_, err = file.Write(line)
 	return cmp.Or(err, file.Close(), markWaiting(w.headFile, true))
 }
 
@@ -42,52 +43,53 @@ func (w *Writer) admitWaiting(h *head) (err error) {
 	if err := markWaiting(w.headFile, false); err != nil {
 		return err
 	}
-	ids := listWaiting(w.dir)
-	if len(ids) == 0 {
+	keys := listWaiting(w.dir)
+	if len(keys) == 0 {
 		return nil
 	}
 	// It stays set until a writer finds the folder empty, in case this one is stopped.
 	if err := markWaiting(w.headFile, true); err != nil {
 		return err
 	}
-	for _, line := range readWaiting(w.dir, ids[:min(len(ids), mostAdmitted)], true) {
-		if err := w.add(h, line[:len(line)-len("}\n")]); err != nil {
+	for _, line := range readWaiting(w.dir, keys[:min(len(keys), mostAdmitted)], true) {
+		key := keyOf(line) // sealing writes over the line's end
+		if err := w.add(h, line[:len(line)-len(bodyEnd)]); err != nil {
 			return err
 		}
-		w.forgetWaiting(idOf(line))
+		w.forgetWaiting(key)
 	}
 	return nil
 }
 
-func (w *Writer) forgetWaiting(id string) { _ = os.Remove(waitingPath(w.dir, id)) }
+func (w *Writer) forgetWaiting(key string) { _ = os.Remove(waitingPath(w.dir, key)) }
 
-func waitingPath(dir, id string) string {
-	return filepath.Join(dir, waitingName, filepath.Base(id)+".json")
+func waitingPath(dir, key string) string {
+	return filepath.Join(dir, waitingName, key+".json")
 }
 
 func listWaiting(dir string) []string {
 	files, _ := os.ReadDir(filepath.Join(dir, waitingName)) // the folder seldom exists
-	var ids []string
+	var keys []string
 	for _, file := range files {
-		if id, isEntry := strings.CutSuffix(file.Name(), ".json"); isEntry && file.Type().IsRegular() {
-			ids = append(ids, id)
+		if key, isEntry := strings.CutSuffix(file.Name(), ".json"); isEntry && file.Type().IsRegular() {
+			keys = append(keys, key)
 		}
 	}
-	return ids
+	return keys
 }
 
-// readWaiting returns the whole entries among ids, oldest first. With tidy it
+// readWaiting returns the whole entries among keys, oldest first. With tidy it
 // removes those whose writer was stopped long ago, before it could answer.
-func readWaiting(dir string, ids []string, tidy bool) [][]byte {
+func readWaiting(dir string, keys []string, tidy bool) [][]byte {
 	type waiting struct {
 		line []byte
 		time time.Time
 	}
 	var all []waiting
-	for _, id := range ids {
-		path := waitingPath(dir, id)
+	for _, key := range keys {
+		path := waitingPath(dir, key)
 		line, _ := os.ReadFile(path) // one that is gone has joined the chain
-		if e, err := Parse(line); err == nil && e.ID == id && strings.HasSuffix(string(line), "}\n") {
+		if e, err := Parse(line); err == nil && keyOf(line) == key && strings.HasSuffix(string(line), bodyEnd) {
 			all = append(all, waiting{line, e.Time})
 		} else if info, statErr := os.Stat(path); tidy && statErr == nil && !errors.Is(err, ErrNewer) && time.Since(info.ModTime()) > time.Minute {
 			_ = os.Remove(path)

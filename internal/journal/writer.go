@@ -208,7 +208,7 @@ func (w *Writer) mend(h *head, size int64) error {
 	h.size = size
 	if l, intact := linkOf(last); intact && l.seq > h.seq {
 		h.seq, h.hash = l.seq, l.hash
-		w.forgetWaiting(idOf(last))
+		w.forgetWaiting(keyOf(last))
 	}
 	return err
 }
