@@ -2,15 +2,20 @@ package doctor
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"intutic-gate/internal/install"
 )
 
 // A CodexHook is a hook entry as Codex itself sees it.
@@ -23,6 +28,25 @@ type CodexHook struct {
 
 func (h CodexHook) runs() bool {
 	return (h.TrustStatus == "trusted" || h.TrustStatus == "managed") && (h.Enabled == nil || *h.Enabled)
+}
+
+// codexDistrust asks Codex whether it runs the entry: only it knows how it hashes one.
+func (s Setup) codexDistrust(ctx context.Context, e install.Entry) *Check {
+	const fix = "start codex, type /hooks and approve the gate's hooks"
+	server := exec.CommandContext(ctx, "codex", "app-server")
+	server.Dir, server.Env = cmp.Or(s.Machine.Project, s.Machine.Home), s.Config.Environ()
+	hooks, err := ListCodexHooks(server, patience)
+	if err != nil && e.EverTrustedByCodex(s.Machine) {
+		return new(found(Warn, "Codex has trusted the entry in "+e.File+", but cannot be asked if it still does ("+err.Error()+")", "type /hooks in Codex to see"))
+	}
+	at := slices.IndexFunc(hooks, func(h CodexHook) bool { return slices.Contains(e.CodexKeys(), filepath.ToSlash(h.Key)) })
+	switch {
+	case err == nil && at < 0:
+		return new(found(Fail, "Codex does not load "+e.File, "start codex here, trust the folder, and read its warnings about that file"))
+	case err != nil || !hooks[at].runs():
+		return new(found(Fail, "the entry in "+e.File+" is not trusted and enabled, so Codex skips it without a word", fix))
+	}
+	return nil
 }
 
 // ListCodexHooks starts server, which is `codex app-server`, and asks it for the hooks of its folder.

@@ -14,7 +14,7 @@ const clineTimeout = 30 * time.Second
 func cline() Harness {
 	name := func(m Machine) string { return "PreToolUse" + when(m.Windows, ".ps1") }
 	return Harness{
-		Name: "cline", Title: "Cline", programs: []string{"cline"},
+		Name: "cline", Title: "Cline", programs: []string{"cline"}, RefusesInJSON: true,
 		traces:       func(m Machine) []string { return []string{m.Home + "/Documents/Cline", m.Home + "/.cline"} },
 		userFiles:    func(m Machine) []string { return []string{m.Home + "/Documents/Cline/Hooks/" + name(m)} },
 		projectFiles: func(m Machine) []string { return m.inProject(".clinerules/hooks/" + name(m)) },

@@ -14,7 +14,8 @@ func cursor() Harness {
 		userFiles:    func(m Machine) []string { return []string{m.Home + "/" + file} },
 		projectFiles: func(m Machine) []string { return m.inProject(file) },
 		format: hookList{
-			events: []string{"preToolUse"}, afterEvents: []string{"postToolUse", "postToolUseFailure"},
+			// Only the second names an MCP tool's server.
+			events: []string{"preToolUse", "beforeMCPExecution"}, afterEvents: []string{"postToolUse", "postToolUseFailure"},
 			versioned: true, commandKeys: []string{"command"}, failClosed: field{"failClosed", "true"},
 			timeoutKey: "timeout", timeoutUnit: time.Second, reads: leniency{bom: true, comments: true, trailingCommas: true},
 			fields: func(t target) []field { return []field{textField("command", t.command())} },

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
+	"intutic-gate/internal/atomicfile"
 	"intutic-gate/internal/place"
 )
 
@@ -38,31 +38,13 @@ func isExecutable(file string) bool {
 	return err == nil && info.Mode()&0o100 != 0
 }
 
-// searchable adds leave to execute wherever there is leave to read.
-func searchable(mode fs.FileMode) fs.FileMode { return mode | mode&0o444>>2 }
-
-// writeFile replaces the file that a path leads to in one step, keeping its
-// mode and owner. A new file gets the given mode.
+// writeFile keeps the mode of a file that exists, but for making a script executable.
 func writeFile(file, text string, mode fs.FileMode) error {
-	file = place.LocalDisk().Real(file)
-	if err := os.MkdirAll(filepath.Dir(file), searchable(mode)); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(filepath.Dir(file), "."+gateName+"-*.tmp")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
 	if old, err := os.Stat(file); err == nil {
 		mode = old.Mode().Perm()
-		keepOwner(temp, old)
 	}
-	if isScript(text) {
-		mode = searchable(mode)
-	}
-	_, err = temp.WriteString(text)
-	if err := errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
+	if err := atomicfile.Write(file, []byte(text), mode); err != nil || !isScript(text) {
 		return err
 	}
-	return os.Rename(temp.Name(), file)
+	return os.Chmod(file, atomicfile.Searchable(mode))
 }

@@ -112,6 +112,7 @@ func TestEntriesHaveEachHarnesssOwnKeys(t *testing.T) {
 		{copilot(), `{"version":1,"hooks":{"preToolUse":[{"type":"command","bash":"/opt/bin/intutic-gate check || exit 2","timeoutSec":10}],` +
 			`"postToolUse":` + bash + `,"postToolUseFailure":` + bash + `}}`},
 		{cursor(), `{"version":1,"hooks":{"preToolUse":[{` + plain + `,"failClosed":true,"timeout":10}],` +
+			`"beforeMCPExecution":[{` + plain + `,"failClosed":true,"timeout":10}],` +
 			`"postToolUse":[{` + plain + `,"timeout":10}],"postToolUseFailure":[{` + plain + `,"timeout":10}]}}`},
 		{windsurf(), `{"hooks":{"pre_run_command":` + surf + `,"pre_write_code":` + surf + `,"pre_read_code":` + surf +
 			`,"pre_mcp_tool_use":` + surf + `,"post_run_command":[{` + plain + `,"show_output":true}]}}`},
