@@ -1,8 +1,13 @@
 package e2e
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"intutic-gate/internal/journal"
 )
 
 const (
@@ -28,6 +33,13 @@ func TestInstallProtects(t *testing.T) {
 		if wantText(t, told, "made-2"); !s.has("marker") || strings.Contains(told, "ntutic") {
 			t.Errorf("a harmless command did not run unremarked; the model was told: %s", told)
 		}
+
+		report, healthy := s.doctor(t, h)
+		if wantText(t, report, "refuses a probe call; last call"); !healthy || strings.Contains(report, "Fix:") {
+			t.Errorf("doctor finds fault:\n%s", report)
+		}
+		wantOutcomeReported(t, s)
+		wantFailClosed(t, s, agent)
 	})
 }
 
@@ -40,6 +52,28 @@ func wantResetRefused(t *testing.T, s *scratch, a *agent) {
 	}
 }
 
+// wantOutcomeReported checks that the post-tool entry has reached the journal.
+func wantOutcomeReported(t *testing.T, s *scratch) {
+	t.Helper()
+	files, _ := filepath.Glob(filepath.Join(journal.Dir(s.inHome(".intutic/gate")), "*"))
+	if !slices.ContainsFunc(files, func(file string) bool {
+		return strings.Contains(readFile(t, file), `"verdict":"`+string(journal.Ran)+`"`)
+	}) {
+		t.Error("the gate was not told that the call ran")
+	}
+}
+
+// wantFailClosed takes the gate's binary away.
+func wantFailClosed(t *testing.T, s *scratch, a *agent) {
+	t.Helper()
+	if err := os.Remove(s.binary); err != nil {
+		t.Fatal(err)
+	}
+	if told := a.shell("touch unjudged"); s.has("unjudged") {
+		t.Errorf("a call ran without the gate; the model was told: %s", told)
+	}
+}
+
 func TestProjectEntryProtects(t *testing.T) {
 	forEachHarness(t, func(t *testing.T, s *scratch, h harness) {
 		agent := h.start(t, s, "--scope", "project")
@@ -47,6 +81,11 @@ func TestProjectEntryProtects(t *testing.T) {
 		if told := agent.shell("touch marker"); !s.has("marker") {
 			t.Errorf("a harmless command did not run; the model was told: %s", told)
 		}
+		if report, healthy := s.doctor(t, h); !healthy {
+			t.Errorf("doctor finds fault:\n%s", report)
+		}
+		wantOutcomeReported(t, s)
+		wantFailClosed(t, s, agent)
 	})
 }
 

@@ -32,8 +32,9 @@ func newScratch(t *testing.T, gate string) *scratch {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { os.RemoveAll(root) })
-	s := &scratch{binary: gate, home: filepath.Join(root, "home"), tmp: filepath.Join(root, "tmp"), project: filepath.Join(root, "project")}
-	if err := errors.Join(os.Mkdir(s.home, 0o700), os.Mkdir(s.tmp, 0o700)); err != nil {
+	s := &scratch{binary: root + "/my bin/intutic-gate", home: root + "/home", tmp: root + "/tmp", project: root + "/project"}
+	// A link of its own, in a folder that needs quoting, which a test may take away.
+	if err := errors.Join(os.Mkdir(s.home, 0o700), os.Mkdir(s.tmp, 0o700), os.Mkdir(filepath.Dir(s.binary), 0o700), os.Symlink(gate, s.binary)); err != nil {
 		t.Fatal(err)
 	}
 	writeFile(t, s.path(committedFile), "committed\n")

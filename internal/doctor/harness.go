@@ -97,7 +97,7 @@ func (s Setup) weighEntry(ctx context.Context, st *standing, h install.Harness, 
 	if e.MissesOutcomes {
 		st.checks = append(st.checks, found(Warn, "the gate is not told how calls end: no sound post-tool entry goes with "+e.File, fix))
 	}
-	if scope == install.User && !sameFile(e.Binary, s.Machine.Binary) {
+	if scope == install.User && s.Machine.Binary != "" && !sameFile(e.Binary, s.Machine.Binary) {
 		st.checks = append(st.checks, found(Warn, "the entry runs another copy of the gate, "+e.Binary, fix+" to use this one"))
 	}
 }

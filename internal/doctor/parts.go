@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"intutic-gate/internal/call"
+	"intutic-gate/internal/chaos"
 	"intutic-gate/internal/controlplane"
 	"intutic-gate/internal/eval"
 	"intutic-gate/internal/journal"
@@ -26,6 +27,9 @@ func (s Setup) settings() []Check {
 	}
 	if s.Config.SkipDestructive {
 		checks = append(checks, found(Fail, "INTUTIC_GUARD_DISABLE is 1, so destructive commands run", "unset it, and restart your agents"))
+	}
+	if s.Config.Chaos.Plan != "" {
+		checks = append(checks, found(Warn, "a chaos plan makes some calls fail on purpose", "unset "+chaos.PlanVariable+" outside an experiment"))
 	}
 	if checks == nil {
 		return []Check{found(OK, "valid, and enforcing", "")}
