@@ -146,6 +146,9 @@ func (o hookOptions) carryOut(changes []install.Change, closing string) error {
 	case changed && closing != "":
 		fmt.Println("\n" + closing)
 	}
+	if slices.ContainsFunc(changes, func(c install.Change) bool { return c.Obstructed }) {
+		fmt.Fprintln(os.Stderr, "intutic-gate: an agent would skip its entry; do what the note beside it says")
+	}
 	return status
 }
 
