@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"intutic-gate/internal/controlplane/controlplanetest"
 )
 
 func TestMain(m *testing.M) {
@@ -22,7 +24,7 @@ func TestScript(t *testing.T) {
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
 		Setup:               setUpScript,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "controlplane": controlplanetest.ScriptCommand()},
 	})
 }
 
