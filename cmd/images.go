@@ -3,4 +3,3 @@ package cmd
 import "github.com/spf13/cobra"
 
 func newImagesCommand(*app) *cobra.Command { return newGroup("images", "Keep the image allowlist") }
-func (s *setup) addImages() error          { return nil }

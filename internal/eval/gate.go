@@ -40,7 +40,6 @@ type Config struct {
 	Remote          Remote
 	Holds           HoldConfig
 	Journal         JournalConfig
-	Images          ImageConfig
 	Chaos           ChaosConfig
 	Sandbox         Sandbox
 

@@ -1,0 +1,66 @@
+package imagecheck
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"intutic-gate/internal/argv"
+	"intutic-gate/internal/shell"
+)
+
+const movingNames = "latest|main|master|HEAD|stable|develop|trunk|nightly|edge"
+
+func isURL(name string) bool {
+	scheme, _, found := strings.Cut(name, "://")
+	return found && madeOf(scheme, lowerCase+upperCase+digits+"+:")
+}
+
+// isRepository reports whether Kustomize would take name for a git repository.
+func isRepository(name string) bool {
+	first, _, _ := strings.Cut(name, "/")
+	user, host, _ := strings.Cut(first, "@")
+	return isURL(name) || argv.OneOf("github.com|github.com:*|git::*", strings.ToLower(first)) || host != "" && madeOf(user, lowerCase+upperCase+digits+"-")
+}
+
+// isFixed reports whether a remote manifest, base or CHART@VERSION names one version.
+func isFixed(source string) bool {
+	address, query, _ := strings.Cut(source, "?")
+	values, _ := url.ParseQuery(query) // what does not parse names no version
+	if ref := cmp.Or(values.Get("ref"), values.Get("version")); ref != "" {
+		return !argv.OneOf(movingNames, ref) && !strings.HasPrefix(ref, "refs/heads/")
+	}
+	if at := strings.LastIndexAny(address, "@:"); at > strings.LastIndexByte(address, '/') {
+		return isVersion(address[at+1:]) || strings.Contains(address, "@sha256:")
+	}
+	if !isURL(address) || strings.Contains(address, "/refs/heads/") {
+		return false
+	}
+	// A file's address holds its release or its commit.
+	parts := strings.Split(address, "/")[3:]
+	moves := slices.ContainsFunc(parts, func(part string) bool { return argv.OneOf(movingNames, part) })
+	return !moves && slices.ContainsFunc(parts, func(part string) bool { return strings.ContainsAny(part, digits) }) ||
+		len(parts) > 0 && strings.HasSuffix(address, ".tgz") && strings.ContainsAny(parts[len(parts)-1], digits)
+}
+
+// isVersion reports whether text is one version. Helm reads 1.2 and 1.2.x as ranges.
+func isVersion(text string) bool {
+	core := strings.TrimPrefix(text, "v")
+	if end := strings.IndexAny(core, "-+"); end >= 0 {
+		core = core[:end]
+	}
+	return madeOf(core, digits+".") && strings.Count(core, ".") == 2 && !strings.ContainsAny(text, " |,")
+}
+
+// remote passes a source unread if it is approved.
+func (r *reader) remote(kind, source string, at Location) {
+	switch shown := r.quote(source); {
+	case shell.HasUnknown(source):
+		r.fail(at, "the remote %s %s is computed; write it out", kind, shown)
+	case !isFixed(source):
+		r.fail(at, "the remote %s %s is not at a fixed version; name one for the user to approve, or download it first and deploy the copy", kind, shown)
+	case !slices.Contains(r.list.Sources, source):
+		r.fail(at, "the remote %s %s is not in approved_sources; ask the user to approve it, or download it first and deploy the copy", kind, shown)
+	}
+}
