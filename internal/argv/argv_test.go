@@ -77,7 +77,9 @@ func TestCovers(t *testing.T) {
 		example, words string
 		loose, exact   bool
 	}{
-		{"a -f", "--force a b", true, true},
+		{"a -f", "--force a", true, true},
+		{"a -f", "--force a b", true, false},
+		{"delete -f", "--force delete b", true, true},
 		{"a -f", "a", false, false},
 		{"a c", "a b c", true, false},
 		{"b", "a b", false, false},

@@ -25,7 +25,9 @@ type Config struct {
 	// RepoRoot, if set, is the project.
 	RepoRoot string
 	// PolicyFile, if set, stands in for every policy and SOP file.
-	PolicyFile    string
+	PolicyFile string
+	// TrustPolicy lets a project's files loosen rules, for trying them out.
+	TrustPolicy   bool
 	SnapshotPath  string
 	AllowlistPath string
 	WorkspaceID   string

@@ -32,6 +32,8 @@ type Sources struct {
 	Disk place.Disk
 	// Only, if set, is the one policy file to read, trusted, in place of all others.
 	Only string
+	// TrustAll lets every entry count, as if the user had trusted it.
+	TrustAll bool
 	// BuiltIn lists the rules whose level a file can set.
 	BuiltIn func() []string
 }

@@ -57,6 +57,8 @@ type Setting struct {
 	Line  int
 }
 
+func (s Setting) softens() bool { return s.Level < call.Block }
+
 // A Rule objects to the calls that it matches.
 type Rule struct {
 	ID     string
@@ -102,6 +104,13 @@ type Test struct {
 	// Rule, if set, should be the one that decides.
 	Rule string
 	Line int
+}
+
+// Accepts reports whether the test is met by the finding that decides its call.
+// A warning lets a call run, and an ask is a hold wherever there is no prompt.
+func (t Test) Accepts(f call.Finding) bool {
+	level := f.Level == t.Expect || t.Expect == call.Off && f.Level <= call.Warn || t.Expect == call.Hold && f.Level == call.Ask
+	return level && (t.Rule == "" || names(t.Rule, f.RuleID))
 }
 
 // Source returns "FILE:LINE".

@@ -10,7 +10,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"intutic-gate/internal/atomicfile"
-	"intutic-gate/internal/call"
 	"intutic-gate/internal/place"
 )
 
@@ -50,7 +49,7 @@ func (p *Policy) Loosenings() []Loosening {
 		if f.isUsers() {
 			continue
 		}
-		if at := slices.IndexFunc(f.Levels, func(s Setting) bool { return s.Level < call.Block }); at >= 0 {
+		if at := slices.IndexFunc(f.Levels, Setting.softens); at >= 0 {
 			all = append(all, Loosening{f.Path, f.Levels[at].Line, f.levelsEntry(), p.trusts(f, f.levelsEntry)})
 		}
 		for _, e := range f.Exceptions {
@@ -61,7 +60,7 @@ func (p *Policy) Loosenings() []Loosening {
 }
 
 func (p *Policy) trusts(f *File, entry func() string) bool {
-	if f.isUsers() {
+	if f.isUsers() || p.sources.TrustAll {
 		return true
 	}
 	if p.trusted == nil {

@@ -1,0 +1,86 @@
+package cmd
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"intutic-gate/internal/call"
+	"intutic-gate/internal/policy"
+)
+
+type validation struct {
+	Valid    bool             `json:"valid"`
+	Files    []string         `json:"files"`
+	Problems []policy.Problem `json:"problems"`
+}
+
+func newPolicyValidateCommand(a *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "validate [FILE…]",
+		Short: "Check policy files and SOPs",
+		Long: "Check the given policy files and SOPs, or else all that apply in this folder.\n" +
+			"An error, for which the gate refuses every call, exits 1. A warning does not.",
+	}
+	asJSON := addJSONFlag(command)
+	command.RunE = func(_ *cobra.Command, files []string) error {
+		_, sources, err := a.policySources()
+		if err != nil {
+			return err
+		}
+		v := validate(eachPolicy(sources, files))
+		if *asJSON {
+			err = printJSON(v)
+		} else {
+			v.print()
+		}
+		if err == nil && !v.Valid {
+			return exitStatus(exitFailure)
+		}
+		return err
+	}
+	return command
+}
+
+// eachPolicy makes each named file a policy by itself. With none, the policy is the one in force.
+func eachPolicy(inForce policy.Sources, files []string) []policy.Sources {
+	if len(files) == 0 {
+		return []policy.Sources{inForce}
+	}
+	each := make([]policy.Sources, len(files))
+	for i, file := range files {
+		each[i] = inForce
+		each[i].Only = absolute(inForce.Home, file)
+	}
+	return each
+}
+
+func validate(policies []policy.Sources) validation {
+	var v validation
+	for _, sources := range policies {
+		p, problems := policy.Validate(sources)
+		v.Problems = append(v.Problems, problems...)
+		for _, f := range p.Files {
+			v.Files = append(v.Files, f.Path)
+		}
+	}
+	v.Valid = !slices.ContainsFunc(v.Problems, func(p policy.Problem) bool { return !p.Warning })
+	return v
+}
+
+func (v validation) print() {
+	for _, problem := range v.Problems {
+		label := paint(call.Block, "error")
+		if problem.Warning {
+			label = paint(call.Warn, "warning")
+		}
+		fmt.Printf("%s: %s\n", label, call.Printable(problem.String()))
+	}
+	for _, file := range v.Files {
+		fmt.Printf("%s: %s\n", paint(call.Off, "valid"), call.Printable(file))
+	}
+	if len(v.Files)+len(v.Problems) == 0 {
+		fmt.Println("No policy file applies here, only the built-in rules. `intutic-gate policy init` writes one.")
+	}
+}
