@@ -18,7 +18,7 @@ import (
 func checkBatch(s *setup, fault error) error {
 	gate, lines, env := s.gate(), bufio.NewReaderSize(os.Stdin, 64<<10), processEnvironment()
 	for {
-		line, readErr := readLine(lines)
+		line, readErr := call.ReadLine(lines)
 		if len(bytes.TrimSpace(line)) > 0 {
 			start := time.Now()
 			event, err := harness.Decode(line, env)
@@ -36,25 +36,6 @@ func checkBatch(s *setup, fault error) error {
 			return nil
 		default:
 			return give(harness.Answer{Stderr: call.Refusal(cmp.Or(fault, readErr)).Message() + "\n", Refuses: true})
-		}
-	}
-}
-
-// readLine returns the next line, which is good until the next read. Of a line
-// past the limit it keeps just enough to show that.
-func readLine(from *bufio.Reader) ([]byte, error) {
-	var long []byte
-	for {
-		piece, err := from.ReadSlice('\n')
-		partial := errors.Is(err, bufio.ErrBufferFull)
-		if long == nil && !partial {
-			return piece, err
-		}
-		if len(long) <= call.MaxPayload {
-			long = append(long, piece...)
-		}
-		if !partial {
-			return long, err
 		}
 	}
 }

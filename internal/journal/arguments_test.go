@@ -48,6 +48,7 @@ func TestOrdinaryArgumentsAreKeptExactly(t *testing.T) {
 		{"Bash", bash("cp .env.example .env && touch .env.local && source .env && npm test")},
 		{"Bash", bash("cat > run.sh <<'EOF'\n" + strings.Repeat("echo step\n", 40) + "EOF\nbash run.sh")},
 		{"shell", `{"command":["bash","-lc","ls -la"],"workdir":"/nowhere/app"}`},
+		{"Bash", bash("source .env && dotenv run -- docker run --env-file .env -e A=1 app > out.log")},
 		{"Read", `{"file_path":"/nowhere/app/.env","limit":10}`},
 		{"Grep", `{"pattern":"password","path":"src","output_mode":"content"}`},
 		{"mcp__mail__send", `{"to":["a@example.com"],"text":"Hello","max_tokens":10,"draft":true,"cc":null}`},
@@ -88,6 +89,12 @@ func TestSecretsAreLeftOut(t *testing.T) {
 		{"Bash", bash("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: .env\n+A=" + secret + "\n*** End Patch\nEOF"), ""},
 		{"Bash", bash("echo A=" + secret + " >> .env; if then"), ""},
 		{"Bash", bash("git commit -m " + secret + " && echo A=" + secret + " >> .env"), ""},
+		{"Bash", bash("dotenv set A " + secret), ""},
+		{"Bash", bash("npx @dotenvx/dotenvx@latest set A " + secret), ""},
+		{"Bash", bash(`awk 'BEGIN{print "A=` + secret + `" >> ".env"}'`), ""},
+		{"Bash", bash("git apply <<E\n--- a/.env\n+++ b/.env\n@@ -0,0 +1 @@\n+A=" + secret + "\nE"), ""},
+		{"Bash", bash("vim -c 'normal oA=" + secret + "' -c wq .env"), ""},
+		{"PowerShell", bash("Add-Content -Path .env -Value 'A=" + secret + "'"), ""},
 		{"shell", `{"command":["bash","-lc","echo A=` + secret + ` >> .env"]}`, ""},
 	} {
 		analysed, unanalysed := redact(t, c.tool, c.input)

@@ -1,92 +1,13 @@
 package journal
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/effects"
-	"intutic-gate/internal/secrets"
 	"intutic-gate/internal/shell"
 )
-
-// An exposure says which of a call's text is the content of files.
-type exposure struct {
-	request  call.Request
-	analysis *effects.Analysis
-	// writesFiles is set for a tool whose arguments carry a file's content.
-	writesFiles bool
-	// private is set where a secret may be anywhere in the text, in a shape that
-	// redaction cannot know. Only paths and an outline of the commands are kept.
-	private bool
-}
-
-func exposureOf(request call.Request, analysis *effects.Analysis) exposure {
-	e := exposure{request: request, analysis: analysis}
-	for _, use := range request.Files {
-		// A tool of unknown purpose that names a secret file may well write it.
-		if use.Op != call.ReadFile && use.Op != call.DeleteFile && (isSecretFile(use.Path) || isSecretFile(use.To)) {
-			e.private = true
-		}
-		e.writesFiles = e.writesFiles || use.Op == call.WriteFile || use.Op == call.EditFile || use.Content != nil
-	}
-	if analysis == nil {
-		e.private = e.private || slices.ContainsFunc(request.Commands, namesSecretFile)
-	} else {
-		e.private = e.private || fillsSecretFile(analysis) || assemblesCredential(request, analysis)
-	}
-	return e
-}
-
-func isSecretFile(file string) bool {
-	if file == "" {
-		return false
-	}
-	_, secret := secrets.File(path.Join("/", strings.ReplaceAll(file, `\`, "/")))
-	return secret
-}
-
-func namesSecretFile(command call.Command) bool {
-	const longestPath = 4 << 10
-	for word := range strings.FieldsFuncSeq(command.Line, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'<>|&;(),=`, r) }) {
-		if len(word) <= longestPath && strings.ContainsAny(word, "./") && isSecretFile(word) {
-			return true
-		}
-	}
-	return false
-}
-
-// fillsSecretFile reports whether text of the call may end up in a secret file.
-func fillsSecretFile(analysis *effects.Analysis) bool {
-	var writesText, copiesIn bool
-	for i := range analysis.Effects {
-		e := &analysis.Effects[i]
-		switch {
-		case e.Kind != effects.Write:
-		case e.From != "":
-			copiesIn = copiesIn || isSecretFile(e.Path)
-		case e.Content == nil && e.Change == effects.Create, e.Content != nil && *e.Content == "":
-		case isSecretFile(e.Path):
-			return true
-		default:
-			writesText = true
-		}
-	}
-	return writesText && copiesIn
-}
-
-// assemblesCredential reports whether quotes or variables join a credential from pieces.
-func assemblesCredential(request call.Request, analysis *effects.Analysis) bool {
-	for _, run := range analysis.Runs {
-		for _, word := range run.Program.Args {
-			if match, found := secrets.Find(word); found && run.File == nil {
-				return !slices.ContainsFunc(request.Commands, func(c call.Command) bool { return strings.Contains(c.Line, word[match.Start:match.End]) })
-			}
-		}
-	}
-	return false
-}
 
 // withoutBodies returns one string argument without the content of files.
 func (r *redactor) withoutBodies(name, text string) string {

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"strings"
 
 	"intutic-gate/internal/call"
@@ -9,7 +10,8 @@ import (
 // Call returns the call as far as it was recorded.
 func (e *Entry) Call() (*call.Call, error) {
 	c := &call.Call{
-		Tool: e.Tool, Aliases: e.Aliases, Dir: e.Dir, InOwnDir: e.InOwnDir, SessionID: e.Session, StartDir: e.Project,
+		Tool: e.Tool, Aliases: e.Aliases, Dir: e.Dir, InOwnDir: e.InOwnDir, SessionID: e.Session,
+		StartDir: cmp.Or(e.Project, "/"), // the root is never a project
 		Harness: e.Harness, UseID: e.UseID, CanAsk: e.CanAsk, Ran: e.Verdict == Ran,
 	}
 	for _, r := range e.Readings {

@@ -68,6 +68,17 @@ func TestFind(t *testing.T) {
 	}
 }
 
+func TestFindTakesAControlPlanesID(t *testing.T) {
+	dir, e := t.TempDir(), numbered(1)
+	e.ID = "dec/7f3a"
+	release := holdLock(t, dir)
+	check(t, smallWriter(t, dir).Append(e))
+	release()
+	if found, err := Find(dir, "dec/7"); err != nil || found.ID != e.ID {
+		t.Errorf("got %+v, error %v", found, err)
+	}
+}
+
 func TestStats(t *testing.T) {
 	got := Summarise(open(t, sample(t)).Oldest(Filter{}))
 	want := &Stats{

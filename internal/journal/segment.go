@@ -42,6 +42,22 @@ func listSegments(dir string) ([]int64, error) {
 	return segments, err
 }
 
+// Files lists the files that hold the entries of the journal in dir, oldest
+// first. There are none if dir is no journal.
+func Files(dir string) []string {
+	var files []string
+	segments, _ := listSegments(dir) // a folder that cannot be listed is no journal
+	for _, segment := range segments {
+		files = append(files, segmentPath(dir, segment))
+	}
+	if files != nil {
+		for _, key := range listWaiting(dir) {
+			files = append(files, waitingPath(dir, key))
+		}
+	}
+	return files
+}
+
 // create opens a file that only its owner can read, and makes its folder if need be.
 func create(path string, flags int) (*os.File, error) {
 	flags |= os.O_CREATE | neverBlock
