@@ -10,10 +10,30 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // A DB is a database whose tables are current. It is safe for concurrent use.
-type DB struct{ *sql.DB }
+type DB struct {
+	*sql.DB
+	// turn, if set, queues this process's transactions. SQLite has one writer, and
+	// would have the others poll for its lock.
+	turn chan struct{}
+	// migrationLock, if set, is a statement that keeps other processes from migrating.
+	migrationLock string
+}
+
+// Open opens the database of a server: a postgres:// URL, or else an SQLite file.
+// Reading it never waits for a transaction.
+func Open(ctx context.Context, location string, schemas ...Schema) (*DB, error) {
+	switch scheme, _, isURL := strings.Cut(location, "://"); {
+	case scheme == "postgres" || scheme == "postgresql":
+		return openPostgres(ctx, location, schemas)
+	case isURL || location == "" || strings.Contains(location, "password="):
+		return nil, errors.New("the database must be a file's path, or a URL such as postgres://USER@HOST/NAME")
+	}
+	return openSharedSQLite(ctx, location, schemas)
+}
 
 // A Querier is a [DB], or a transaction in one.
 type Querier interface {
@@ -32,24 +52,39 @@ type Schema struct {
 // ErrNewer is the error for tables that a later release wrote.
 var ErrNewer = errors.New("was written by a newer intutic-gate; upgrade this one")
 
-// New applies the migrations that the database lacks. It writes nothing to one
-// that is current, or newer.
-func New(ctx context.Context, conn *sql.DB, schemas ...Schema) (*DB, error) {
-	db := &DB{conn}
+// update applies the migrations that the database lacks. It writes nothing to
+// one that is current, or newer.
+func (db *DB) update(ctx context.Context, schemas []Schema) error {
 	for _, schema := range schemas {
 		// A failure here, such as a missing table, is met again inside the transaction.
 		if version, err := schema.stored(ctx, db); err == nil && version == len(schema.Migrations) {
 			continue
 		}
-		if err := db.Transact(ctx, func(tx Querier) error { return schema.migrate(ctx, tx) }); err != nil {
-			return nil, err
+		err := db.Transact(ctx, func(tx Querier) error {
+			if db.migrationLock != "" {
+				if _, err := tx.ExecContext(ctx, db.migrationLock); err != nil {
+					return err
+				}
+			}
+			return schema.migrate(ctx, tx)
+		})
+		if err != nil {
+			return err
 		}
 	}
-	return db, nil
+	return nil
 }
 
 // Transact runs work in a transaction, and commits unless it returns an error.
 func (db *DB) Transact(ctx context.Context, work func(tx Querier) error) error {
+	if db.turn != nil {
+		select {
+		case db.turn <- struct{}{}:
+			defer func() { <-db.turn }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
@@ -70,7 +105,6 @@ func (s Schema) migrate(ctx context.Context, tx Querier) error {
 	if _, err := tx.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS schemas (name TEXT PRIMARY KEY, version BIGINT NOT NULL)`); err != nil {
 		return err
 	}
-	// Writing the row locks it, so processes that start together migrate in turn.
 	var version int
 	err := tx.QueryRowContext(ctx, `INSERT INTO schemas (name, version) VALUES ($1, 0)
 		ON CONFLICT (name) DO UPDATE SET version = schemas.version RETURNING version`, s.Name).Scan(&version)

@@ -2,6 +2,7 @@
 package testtool
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"testing"
@@ -12,13 +13,18 @@ import (
 func Require(t testing.TB, program string) string {
 	t.Helper()
 	path, err := exec.LookPath(program)
-	if err == nil {
-		return path
+	if err != nil {
+		Missing(t, fmt.Sprintf("this test needs %s; `source .ci/tools` installs it (%v)", program, err))
 	}
+	return path
+}
+
+// Missing ends a test as [Require] does, for want of something other than a program.
+func Missing(t testing.TB, why string) {
+	t.Helper()
 	stop := t.Skipf
 	if os.Getenv("INTUTIC_TEST_REQUIRE_TOOLS") == "1" {
 		stop = t.Fatalf
 	}
-	stop("this test needs %s; `source .ci/tools` installs it (%v)", program, err)
-	return ""
+	stop("%s", why)
 }
