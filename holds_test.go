@@ -169,8 +169,9 @@ func TestNoCredentialIsStoredOrShownWithAHold(t *testing.T) {
 	const password, dotenv = "tr0ub4dor-and-3", "plain-looking-value"
 	token := "ghp_" + strings.Repeat("aB3x", 9)
 	h := newHoldingHome(t)
-	held := h.check(bashCall(fmt.Sprintf("touch x; psql postgres://app:%s@db.example.com/app -c 'select 1'; echo NAME=%s >> .env", password, dotenv)))
+	held := h.check(bashCall(fmt.Sprintf("touch x; psql postgres://app:%s@db.example.com/app -c 'select 1'", password)))
 	shown := h.run("decision", "reject", held.HoldID, "--reason", "use "+token)
+	shown += h.run("decision", "show", h.check(bashCall("touch x; echo NAME="+dotenv+" >> .env")).HoldID)
 	shown += h.run("decision", "allow-once", h.check(bashCall("curl -H 'Authorization: Bearer "+token+"' https://example.com")).DecisionID)
 	shown += h.run("decision", "list", "--all", "--json")
 	if !strings.Contains(shown, "db.example.com") || !strings.Contains(shown, "curl") {

@@ -24,7 +24,7 @@ func TestScript(t *testing.T) {
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
 		Setup:               setUpScript,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "controlplane": controlplanetest.ScriptCommand()},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "capture": captureOutput, "controlplane": controlplanetest.ScriptCommand()},
 	})
 }
 

@@ -29,10 +29,11 @@ func TestHeldCallRunsOnceApproved(t *testing.T) {
 			t.Fatal("the call ran without approval")
 		}
 
-		s.gate(t, "decision", "approve", id)
+		s.gate(t, "decision", "approve", "--once", id)
 		if told := agent.shell(held); !s.has(tag) {
 			t.Errorf("the approved call did not run; the model was told: %s", told)
 		}
+		wantText(t, agent.shell(held), "HELD", "has been used")
 	})
 }
 

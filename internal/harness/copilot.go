@@ -34,6 +34,7 @@ func (copilot) decode(payload *call.Value, env Environment) draft {
 		Input:     payload.Get("toolArgs"),
 		Dir:       payload.Get("cwd").Text(),
 		SessionID: payload.Get("sessionId").Text(),
+		UseID:     stampID(payload),
 		StartDir:  env.Getenv("CLAUDE_PROJECT_DIR"),
 	}}
 	switch {
@@ -83,6 +84,7 @@ func (copilotPascal) recognises(payload *call.Value) bool {
 
 func (copilotPascal) decode(payload *call.Value, env Environment) draft {
 	d := decodeHook("copilot", payload)
+	d.UseID = stampID(payload)
 	d.StartDir, d.mcp = env.Getenv("CLAUDE_PROJECT_DIR"), &copilotMCP
 	d.CanAsk = eventName(payload) == "PreToolUse" && d.SessionID != ""
 	return d

@@ -19,6 +19,7 @@ func (gemini) recognises(payload *call.Value) bool {
 
 func (gemini) decode(payload *call.Value, _ Environment) draft {
 	d := decodeHook("gemini", payload)
+	d.UseID = stampID(payload)
 	d.StartDir = d.Dir // a command's own folder comes in dir_path
 	context := payload.Get("mcp_context")
 	if server := context.Get("server_name").Text(); server != "" {
