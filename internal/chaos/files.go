@@ -105,10 +105,10 @@ func createOnce(path string) (bool, error) {
 	return true, file.Close()
 }
 
-// Append adds whole lines to a file in one write, so that those of several
+// appendLines adds whole lines to a file in one write, so that those of several
 // processes never mix.
-func Append(path string, lines []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+func appendLines(path string, lines []byte, mode fs.FileMode) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, mode)
 	if err != nil {
 		return err
 	}

@@ -63,9 +63,14 @@ func (r *Run) Take(c Judged, now time.Time) (Outcome, error) {
 	}
 	lines, err := Lines(r.plan.RunID, Gate, now, events...)
 	if err == nil {
-		err = Append(r.events, lines)
+		err = appendLines(r.events, lines, 0o666)
 	}
 	return outcome, errors.Join(markErr, countErr, err)
+}
+
+// Record adds one call, as a line of the journal, to the run's recording.
+func (r *Run) Record(entry []byte) error {
+	return appendLines(RecordingPath(r.events), append(entry, '\n'), 0o600)
 }
 
 func (p *Plan) gateFaults() (count int) {

@@ -52,7 +52,7 @@ func must[T any](value T, err error) T {
 
 func encode(plan string) string { return base64.RawURLEncoding.EncodeToString([]byte(plan)) }
 
-func sequences(t *testing.T) (all []sequence) {
+func sequences(t testing.TB) (all []sequence) {
 	t.Helper()
 	if err := json.Unmarshal(must(os.ReadFile("../../testdata/vectors/chaos.json")), &all, json.RejectUnknownMembers(true)); err != nil {
 		t.Fatal(err)

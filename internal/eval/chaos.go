@@ -2,6 +2,7 @@ package eval
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -68,12 +69,12 @@ func (g *Gate) injectFaults(ctx context.Context, d *Decision) {
 		judged.RuleID, judged.PolicyHit = d.firedRule()
 	}
 	outcome, err := run.Take(judged, g.config.Now())
-	if err != nil && g.config.Chaos.Warn != nil {
-		g.config.Chaos.Warn(err)
-	}
 	if !outcome.Verdict.Allowed() {
 		outcome.Verdict.DecisionID = d.Verdict.DecisionID
 		d.Verdict = outcome.Verdict
+	}
+	if err = errors.Join(err, run.Record(g.entry(d).Line())); err != nil && g.config.Chaos.Warn != nil {
+		g.config.Chaos.Warn(err)
 	}
 }
 

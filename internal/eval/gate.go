@@ -76,6 +76,7 @@ type Gate struct {
 func New(config Config) *Gate {
 	g := &Gate{config: config}
 	g.tiers = []Tier{sizeTier{}, ssoTier{}, rulesTier{g}, mcpTier{}, registerTier{g}, imagesTier{g}, hookGateTier{g}}
+	g.tiers = g.afterChaosPlan(g.tiers)
 	return g
 }
 
