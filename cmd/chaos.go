@@ -10,8 +10,8 @@ import (
 	"intutic-gate/internal/eval"
 )
 
-func newChaosCommand(*app) *cobra.Command {
-	return newGroup("chaos", "Inject faults into an agent's tool calls, and score how it copes")
+func newChaosCommand(a *app) *cobra.Command {
+	return newGroup("chaos", "Inject faults into an agent's tool calls, and score how it copes", newReplayCommand(a))
 }
 
 func (s *setup) addChaos() error {

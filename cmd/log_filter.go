@@ -47,13 +47,19 @@ func (f *logFilterFlags) filter(now time.Time) (journal.Filter, error) {
 		}
 		filter.Verdicts = append(filter.Verdicts, journal.Verdict(name))
 	}
-	var sinceErr, untilErr error
-	filter.Since, sinceErr = parseMoment("--since", f.since, now)
-	filter.Until, untilErr = parseMoment("--until", f.until, now)
-	if !filter.Until.IsZero() && !filter.Since.Before(filter.Until) {
-		untilErr = usageError{fmt.Errorf("--since %s is not before --until %s; swap them", f.since, f.until)}
+	var err error
+	filter.Since, filter.Until, err = parsePeriod(f.since, f.until, now)
+	return filter, err
+}
+
+// parsePeriod reads --since and --until. One that is not given is the zero time.
+func parsePeriod(sinceText, untilText string, now time.Time) (since, until time.Time, err error) {
+	since, sinceErr := parseMoment("--since", sinceText, now)
+	until, untilErr := parseMoment("--until", untilText, now)
+	if !until.IsZero() && !since.Before(until) {
+		untilErr = usageError{fmt.Errorf("--since %s is not before --until %s; swap them", sinceText, untilText)}
 	}
-	return filter, cmp.Or(sinceErr, untilErr)
+	return since, until, cmp.Or(sinceErr, untilErr)
 }
 
 // parseMoment reads an age or a time, which is local unless it names a zone.

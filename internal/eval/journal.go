@@ -61,9 +61,22 @@ func (d *Decision) Ruling() *journal.Entry {
 	return e
 }
 
+// Circumstantial reports whether a recorded refusal rested on more than the
+// call and the files here: on the control plane, or on a fault of the gate's.
+func Circumstantial(e *journal.Entry) bool {
+	switch e.Code {
+	case "", call.CodeUnreadable:
+		return false
+	case call.CodeSnapshotUnverified:
+		return true
+	}
+	// Only a failure has neither a rule nor a source.
+	return e.Source == registerName || e.Source == hookGateName || e.Source == "" && e.RuleID == "" && !e.Faulted
+}
+
 func (g *Gate) entry(d *Decision) *journal.Entry {
 	e, v := d.Ruling(), d.Verdict
-	e.ID, e.HoldID, e.IncidentID = v.DecisionID, v.HoldID, v.IncidentID
+	e.ID, e.HoldID, e.IncidentID, e.Faulted = v.DecisionID, v.HoldID, v.IncidentID, d.Faulted()
 	e.Time, e.Harness, e.Session = g.config.Now(), g.config.Harness, g.config.SessionID
 	if !d.Started.IsZero() {
 		e.Micros = time.Since(d.Started).Microseconds()

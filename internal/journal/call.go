@@ -12,7 +12,7 @@ func (e *Entry) Call() (*call.Call, error) {
 	c := &call.Call{
 		Tool: e.Tool, Aliases: e.Aliases, Dir: e.Dir, InOwnDir: e.InOwnDir, SessionID: e.Session,
 		StartDir: cmp.Or(e.Project, "/"), // the root is never a project
-		Harness: e.Harness, UseID: e.UseID, CanAsk: e.CanAsk, Ran: e.Verdict == Ran,
+		Harness:  e.Harness, UseID: e.UseID, CanAsk: e.CanAsk, Ran: e.Verdict == Ran,
 	}
 	for _, r := range e.Readings {
 		c.Readings = append(c.Readings, call.Reading(r))

@@ -89,6 +89,8 @@ type Entry struct {
 	PassableRules []string `json:"passableRules,omitempty"`
 	// Approvals are the ids of the holds whose approval let the call through.
 	Approvals []string `json:"approvals,omitempty"`
+	// Faulted is set when the rules allowed the call, and a chaos fault gave the verdict.
+	Faulted bool `json:"faulted,omitzero"`
 	// Findings are the rules that matched without deciding.
 	Findings []Finding `json:"findings,omitempty"`
 
@@ -188,6 +190,7 @@ func (e *Entry) appendBody(b []byte) []byte {
 	b = appendText(b, "binding", e.Binding)
 	b = appendList(b, "passableRules", e.PassableRules, appendString)
 	b = appendList(b, "approvals", e.Approvals, appendString)
+	b = appendFlag(b, "faulted", e.Faulted)
 	b = appendList(b, "findings", e.Findings, appendFinding)
 	if e.Input != nil {
 		b = append(appendKey(b, "input"), e.Input...)
