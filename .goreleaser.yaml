@@ -2,6 +2,10 @@ version: 2
 
 project_name: intutic-gate
 
+before:
+  hooks:
+    - go run ./release/man man
+
 builds:
   - env: [CGO_ENABLED=0]
     flags: [-trimpath]
@@ -19,10 +23,31 @@ archives:
       - LICENSE
       - README.md
       - CHANGELOG.md
-      - completions/intutic-gate.bash
-      - completions/intutic-gate.zsh
-      - completions/intutic-gate.fish
-      - completions/intutic-gate.ps1
+      - completions/*
+      - docs/*
+      - examples/**
+      - man/*
+
+nfpms:
+  - formats: [deb, rpm]
+    maintainer: The intutic-gate authors
+    description: Allows, blocks or holds an AI agent's tool calls by what they would do
+    license: MIT
+    section: devel
+    contents:
+      - {src: completions/intutic-gate.bash, dst: /usr/share/bash-completion/completions/intutic-gate}
+      - {src: completions/intutic-gate.fish, dst: /usr/share/fish/vendor_completions.d/intutic-gate.fish}
+      - {src: completions/intutic-gate.zsh, dst: /usr/share/zsh/vendor-completions/_intutic-gate, packager: deb}
+      - {src: completions/intutic-gate.zsh, dst: /usr/share/zsh/site-functions/_intutic-gate, packager: rpm}
+      - {src: man/*.1.gz, dst: /usr/share/man/man1/}
+      - {src: LICENSE, dst: /usr/share/doc/intutic-gate/copyright}
+      - {src: "*.md", dst: /usr/share/doc/intutic-gate/}
+      - {src: docs, dst: /usr/share/doc/intutic-gate/docs, type: tree}
+      - {src: examples, dst: /usr/share/doc/intutic-gate/examples, type: tree}
+
+# A snapshot needs neither a tag nor a remote.
+snapshot:
+  version_template: "{{ incpatch .Version }}-dev.{{ .CommitTimestamp }}"
 
 checksum:
   name_template: checksums.txt

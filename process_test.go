@@ -70,7 +70,7 @@ func TestStdinThatNeverClosesMeetsTheDeadline(t *testing.T) {
 
 func TestAPatternThatBacktracksMeetsTheDeadline(t *testing.T) {
 	t.Parallel()
-	rule := "sop.slow\tblock\t-\ttool\tSlow\t (Bash) \t" + base64.StdEncoding.EncodeToString([]byte(`(?=(a+)+\d)`))
+	rule := "sop.slow\tblock\t-\ttool\tSlow\t (Bash) \t" + base64.StdEncoding.EncodeToString([]byte(`(?=(a|aa)+\d)`))
 	file := filepath.Join(t.TempDir(), "snapshot")
 	if err := os.WriteFile(file, fmt.Appendf(nil, "#digest %.16x\n%s\n", sha256.Sum256([]byte(rule)), rule), 0o600); err != nil {
 		t.Fatal(err)

@@ -60,6 +60,13 @@ func Main(version string) int {
 	return exitFailure
 }
 
+// Tree returns the commands, for writing their manual.
+func Tree() *cobra.Command {
+	root := newRootCommand(&app{})
+	root.InitDefaultCompletionCmd()
+	return root
+}
+
 func newRootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "intutic-gate",
