@@ -12,7 +12,6 @@ builds:
     ldflags: ["-s -w -X main.version={{ .Version }}"]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
-    mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
   - formats: [tar.gz]
@@ -45,9 +44,8 @@ nfpms:
       - {src: docs, dst: /usr/share/doc/intutic-gate/docs, type: tree}
       - {src: examples, dst: /usr/share/doc/intutic-gate/examples, type: tree}
 
-# A snapshot needs neither a tag nor a remote.
 snapshot:
-  version_template: "{{ incpatch .Version }}-dev.{{ .CommitTimestamp }}"
+  version_template: "{{ incpatch .Version }}-dev"
 
 checksum:
   name_template: checksums.txt
