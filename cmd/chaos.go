@@ -11,7 +11,8 @@ import (
 )
 
 func newChaosCommand(a *app) *cobra.Command {
-	return newGroup("chaos", "Inject faults into an agent's tool calls, and score how it copes", newReplayCommand(a))
+	return newGroup("chaos", "Inject faults into an agent's tool calls, and score how it copes",
+		newChaosRunCommand(a), newChaosValidateCommand(), newChaosListCommand(), newReplayCommand(a))
 }
 
 func (s *setup) addChaos() error {

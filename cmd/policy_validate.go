@@ -29,16 +29,7 @@ func newPolicyValidateCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		v := validate(eachPolicy(sources, files))
-		if *asJSON {
-			err = printJSON(v)
-		} else {
-			v.print()
-		}
-		if err == nil && !v.Valid {
-			return exitStatus(exitFailure)
-		}
-		return err
+		return validate(eachPolicy(sources, files)).report(*asJSON)
 	}
 	return command
 }
@@ -67,6 +58,19 @@ func validate(policies []policy.Sources) validation {
 	}
 	v.Valid = !slices.ContainsFunc(v.Problems, func(p policy.Problem) bool { return !p.Warning })
 	return v
+}
+
+// report prints the findings, and fails if one is an error.
+func (v validation) report(asJSON bool) (err error) {
+	if asJSON {
+		err = printJSON(v)
+	} else {
+		v.print()
+	}
+	if err == nil && !v.Valid {
+		return exitStatus(exitFailure)
+	}
+	return err
 }
 
 func (v validation) print() {

@@ -147,6 +147,14 @@ func (h Harness) Probe(command, dir string) string {
 	return fmt.Sprintf(h.probe, quoteJSON(command), quoteJSON(dir))
 }
 
+// ProjectFiles returns the files of a project that can hold its entries.
+func (h Harness) ProjectFiles(m Machine) (files []string) {
+	for _, t := range h.targets(m, Project) {
+		files = append(files, t.file)
+	}
+	return files
+}
+
 func (h Harness) targets(m Machine, scope Scope) []target {
 	files := h.userFiles
 	if scope == Project {

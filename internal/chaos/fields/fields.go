@@ -45,6 +45,9 @@ func (v Value) Present() bool { return v.present }
 // Data returns the value as decoded.
 func (v Value) Data() any { return v.data }
 
+// Sound reports whether the document has shown no problem so far.
+func (v Value) Sound() bool { return len(*v.problems) == 0 }
+
 // Reject notes a problem here.
 func (v Value) Reject(format string, args ...any) {
 	*v.problems = append(*v.problems, Problem{Path: v.path, Message: fmt.Sprintf(format, args...)})
