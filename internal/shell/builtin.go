@@ -155,6 +155,9 @@ func (w *walker) setOptions(args []string) {
 		if arg == "errexit" || isOption && strings.Contains(arg, "e") {
 			w.set(errexitVar, on)
 		}
+		if arg == "pipefail" && named {
+			w.set(pipefailVar, strings.TrimPrefix(args[i-1][:1], "+"))
+		}
 		if arg == "nounset" || isOption && strings.Contains(arg, "u") {
 			w.set(nounsetVar, on)
 		}

@@ -88,6 +88,7 @@ func (w *walker) emit(args []string) *Program {
 	p := &Program{
 		Args: args, Dir: unmark(w.dir()), Stdin: unmark(w.stdin.text), Shown: w.stdout == nil,
 		Parent: w.parent, Remote: w.remote, File: w.file, env: w.env, index: len(w.script.Programs),
+		Exit: w.exit(), Optional: w.bearing.optional || w.halt != running,
 	}
 	for i, arg := range args {
 		if plain := unmark(arg); plain != arg {

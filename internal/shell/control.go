@@ -8,10 +8,10 @@ import (
 )
 
 func (w *walker) condition(stmts []*syntax.Stmt) status {
-	guarded := w.guarded
-	w.guarded = true
+	guarded, outer := w.guarded, w.bearing
+	w.guarded, w.bearing.last, w.bearing.tested = true, false, true
 	result := w.list(stmts)
-	w.guarded = guarded
+	w.guarded, w.bearing = guarded, outer
 	return result
 }
 

@@ -55,6 +55,7 @@ func (w *walker) interpreter(p *Program, name string) bool {
 	case in.language == Shell && a.Has("-c") && len(operands) > 0:
 		w.newShell(func() {
 			w.lenient = w.lenient || argv.OneOf("fish|csh|tcsh", name)
+			w.takeOptions(a)
 			w.setArgs(operands[1:])
 			w.inlineShell(p, operands[0])
 		})

@@ -26,6 +26,9 @@ type Program struct {
 	Wraps bool
 	// ForkBomb marks a function's call to itself in the background.
 	ForkBomb bool
+	// Exit says what becomes of its status, and Optional is set where the line can succeed without running it.
+	Exit     Exit
+	Optional bool
 	// Code is the script or inline code that it runs, if any.
 	Code *Code
 	// Selects holds the paths that a finder such as find would act on, as patterns.

@@ -86,7 +86,7 @@ func (s *Script) AddChild(parent *Program, dir, line string, args []string) erro
 
 func (s *Script) add(parent *Program, dir string, run func(*walker)) error {
 	w := &s.walker
-	w.frame, w.err = frame{parent: parent, stdin: new(input)}, nil
+	w.frame, w.err = frame{parent: parent, stdin: new(input), bearing: bearingOf(parent)}, nil
 	if parent != nil {
 		w.remote, w.file, w.env = parent.Remote, parent.File, parent.env
 		if parent.Code != nil && parent.Code.File != nil {
@@ -153,6 +153,7 @@ type frame struct {
 	// guarded is set while something acts on the statement's failure.
 	guarded    bool
 	background bool
+	bearing    bearing
 }
 
 func (w *walker) tooComplex(format string, args ...any) {

@@ -19,6 +19,7 @@ const (
 	zeroVar     = " zero"
 	errexitVar  = " errexit"
 	nounsetVar  = " nounset"
+	pipefailVar = " pipefail"
 	funcPrefix  = " func "
 	aliasPrefix = " alias "
 )
@@ -270,9 +271,11 @@ func (w *walker) subshell(run func()) {
 	outer, start := w.frame, w.checkpoint()
 	var traps []string
 	w.traps, w.locals, w.halt = &traps, nil, running
+	counts := w.exit() == ExitCounts
+	w.bearing.last, w.bearing.shell = counts, counts
 	run()
 	for i := 0; i < len(traps); i++ {
-		w.halt = running
+		w.halt, w.bearing = running, bearing{}
 		w.runCode(traps[i])
 	}
 	w.undo(start)
@@ -283,7 +286,8 @@ func (w *walker) subshell(run func()) {
 func (w *walker) newShell(run func()) {
 	w.subshell(func() {
 		w.shells++
-		w.shell, w.guarded = w.shells, false
+		w.shell, w.guarded, w.bearing.tested = w.shells, false, false
+		w.set(pipefailVar)
 		w.set(errexitVar)
 		w.set(nounsetVar)
 		run()

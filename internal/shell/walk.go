@@ -47,12 +47,16 @@ func (w *walker) prunes() bool { return w.file != nil }
 func (w *walker) stopped() bool { return w.err != nil || w.halt != running && w.prunes() }
 
 func (w *walker) list(stmts []*syntax.Stmt) status {
-	result := success
-	for _, stmt := range stmts {
+	result, outer := success, w.bearing
+	for i, stmt := range stmts {
 		if w.stopped() {
 			break
 		}
+		if i+1 < len(stmts) {
+			w.bearing = outer.before(stmts[i+1])
+		}
 		result = w.stmt(stmt)
+		w.bearing = outer
 	}
 	return result
 }
@@ -70,6 +74,8 @@ func (w *walker) stmt(s *syntax.Stmt) status {
 		return success
 	}
 	if s.Negated {
+		defer func(outer bearing) { w.bearing = outer }(w.bearing)
+		w.bearing.ignored = true
 		return w.foreground(s).negated()
 	}
 	return w.foreground(s)
@@ -88,7 +94,8 @@ func (w *walker) foreground(s *syntax.Stmt) status {
 }
 
 func (w *walker) command(cmd syntax.Command) status {
-	result := undecided
+	result, outer := undecided, w.bearing
+	w.bearing = outer.inside(cmd)
 	switch cmd := cmd.(type) {
 	case nil:
 	case *syntax.CallExpr:
@@ -122,6 +129,7 @@ func (w *walker) command(cmd syntax.Command) status {
 	default:
 		w.nested(cmd)
 	}
+	w.bearing = outer
 	return result
 }
 
@@ -187,6 +195,9 @@ func (w *walker) pipeline(cmd *syntax.BinaryCmd) {
 			pipe = new(output)
 		}
 		w.subshell(func() {
+			if i < len(links)-1 && w.scalar(pipefailVar) == "" {
+				w.bearing.last, w.bearing.shell = false, false
+			}
 			w.stdin, w.stdout = stdin, pipe
 			w.stmt(l.stmt)
 		})
@@ -200,6 +211,7 @@ func (w *walker) pipeline(cmd *syntax.BinaryCmd) {
 // what follows it with && surely runs. What follows a test, or ||, only may.
 func (w *walker) andOr(cmd *syntax.BinaryCmd) status {
 	links, guarded, start := flatten(cmd), w.guarded, w.checkpoint()
+	bearings := w.bearing.along(links)
 	var optional []checkpoint
 	settle := func() {
 		for _, c := range slices.Backward(optional) {
@@ -225,6 +237,7 @@ func (w *walker) andOr(cmd *syntax.BinaryCmd) status {
 			optional = append(optional, w.checkpoint())
 		}
 		w.guarded = guarded || i < len(links)-1 && (links[i+1].op == syntax.AndStmt || !isNoOp(links[i+1].stmt))
+		w.bearing = bearings[i]
 		next := w.stmt(l.stmt)
 		if prunes = prunes || w.sawFile; commandName(l.stmt) == "echo" && len(l.stmt.Redirs) == 0 {
 			next = success
