@@ -24,6 +24,7 @@ type job struct {
 	argv    []string
 	stdin   string
 	calls   int
+	once    bool
 	verify  func(outcome) error
 	samples map[measure][]float64
 	last    outcome
@@ -36,7 +37,7 @@ func newJob(parent string, argv []string, w *workload, verify func(outcome) erro
 	if err != nil {
 		return nil, fmt.Errorf("making a scratch project: %w", err)
 	}
-	j := &job{space: space, argv: argv, calls: max(w.calls, 1), verify: verify, samples: map[measure][]float64{}}
+	j := &job{space: space, argv: argv, calls: max(w.calls, 1), once: w.once, verify: verify, samples: map[measure][]float64{}}
 	if w.stdin != nil {
 		j.stdin = w.stdin(space.path("project"))
 	}
@@ -67,7 +68,7 @@ func timeInTurn(jobs []*job, rounds int) {
 	order := rand.New(rand.NewPCG(1, 1))
 	for round := -warmUpRounds; round < rounds; round++ {
 		for _, i := range order.Perm(len(jobs)) {
-			if j := jobs[i]; j.run() && round >= 0 {
+			if j := jobs[i]; (!j.once || round == 0) && j.run() && round >= 0 {
 				j.samples[wallTime] = append(j.samples[wallTime], j.last.elapsed.Seconds()/float64(j.calls))
 			}
 		}
@@ -86,7 +87,9 @@ func (j *job) weigh(peak string) error {
 		if err != nil {
 			return err
 		}
-		j.samples[peakMemory] = append(j.samples[peakMemory], bytes)
+		if j.samples[peakMemory] = append(j.samples[peakMemory], bytes); j.once {
+			break
+		}
 	}
 	return nil
 }

@@ -45,11 +45,14 @@ type outcome struct {
 
 func (o outcome) String() string { return fmt.Sprintf("exit %d, %.300q", o.exit, o.stdout+o.stderr) }
 
-const runLimit = 30 * time.Second
+// runLimit gives a run half a minute, and a second more for each megabyte of input.
+func runLimit(stdin string) time.Duration {
+	return 30*time.Second + time.Duration(len(stdin))*time.Microsecond
+}
 
 // run starts a process as a harness would, on pipes, times it to its exit and verifies its answer.
 func (w workspace) run(argv []string, stdin string, verify func(outcome) error) (outcome, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), runLimit)
+	ctx, cancel := context.WithTimeout(context.Background(), runLimit(stdin))
 	defer cancel()
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
@@ -62,7 +65,7 @@ func (w workspace) run(argv []string, stdin string, verify func(outcome) error) 
 	err := cmd.Run()
 	elapsed := time.Since(start)
 	if ctx.Err() != nil {
-		return outcome{}, fmt.Errorf("no answer in %s", runLimit)
+		return outcome{}, fmt.Errorf("no answer in %s", runLimit(stdin))
 	}
 	if cmd.ProcessState == nil {
 		return outcome{}, err

@@ -14,6 +14,7 @@ type workload struct {
 	calls        int // how many calls share the time, if more than one
 	verify       func(outcome) error
 	setting      setting
+	once         bool // it takes too long to repeat
 	peers        bool // other guards are given the same input
 }
 

@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"intutic-gate/internal/chaos"
 	"intutic-gate/internal/eval"
 	"intutic-gate/internal/policy"
 	"intutic-gate/internal/replay"
@@ -94,7 +92,9 @@ func (f *replayFlags) run(a *app, paths []string) error {
 // conclude fails a replay that had nothing to go on, so that CI cannot pass for that reason.
 func (f *replayFlags) conclude(report *replay.Report) error {
 	switch {
-	case report.Calls == 0 && (report.Unreadable > 0 || f.failOnChange):
+	case report.Calls == 0 && f.failOnChange && f.since+f.until != "":
+		return errors.New("no call was found in that period; widen --since or --until")
+	case report.Calls == 0 && (report.Unreadable > 0 || f.failOnChange || report.Skipped > 0 && f.since+f.until == ""):
 		return errors.New("no call was found; give a journal, a chaos run's calls.jsonl, hook payloads or a Claude Code transcript, one JSON object a line in UTF-8")
 	case f.failOnChange && report.Compared == 0:
 		return errors.New("these calls have no recorded verdict to compare with; add --policy, --snapshot or --baseline FILE")
@@ -166,12 +166,4 @@ func gateWith(config eval.Config, dir, policyFile, snapshotFile string) (*eval.G
 		return nil, errors.New(s.Problem())
 	}
 	return gate, nil
-}
-
-func loadReplayPlan(file string) (*chaos.Plan, error) {
-	text, err := os.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	return chaos.ParsePlan([]byte(strings.TrimPrefix(string(text), "\uFEFF")))
 }

@@ -116,7 +116,10 @@ func (r *redactor) outline() string {
 		case e.Kind == effects.Destroy || e.Kind == effects.Delete:
 			weighty[e.Run] = true
 		case e.Kind == effects.Write && len(written[e.Run]) < maxKey:
-			written[e.Run] += " >> " + shell.Quote(r.analysis.Script.Show(e.Path))
+			if e.Change != effects.Create || e.Content != nil {
+				written[e.Run] += " >>"
+			}
+			written[e.Run] += " " + shell.Quote(r.analysis.Script.Show(e.Path))
 		}
 	}
 	var steps []string

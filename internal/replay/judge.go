@@ -38,29 +38,46 @@ func (o *Options) judge(r *record) {
 	}
 	r.decision = o.evaluate(o.Gate, r.call)
 	r.now = r.decision.Ruling()
-	if r.entry == nil || o.IgnoreRecorded {
-		r.was = o.baseline(r.call)
+	old := r.entry
+	if old == nil || o.IgnoreRecorded {
+		old = o.baseline(r.call)
+	}
+	if old == nil {
 		return
 	}
 	var repeatable bool
-	if r.was, repeatable = recorded(r.entry); repeatable || !r.differs() {
-		return
+	switch r.was, repeatable = beforeExceptions(old); {
+	case !r.differs():
+	case restsOnHistory(old.Code) || restsOnHistory(r.now.Code):
+		r.unsure = true
+	case !repeatable && old == r.entry:
+		o.settle(r)
 	}
+}
+
+// settle looks into a verdict that differs from a record which lacks something.
+func (o *Options) settle(r *record) {
 	// The baseline sees the same arguments, so what differs from it is the policy's doing.
-	if was := o.baseline(r.call); was != (Ruling{}) && was.Verdict != r.now.Verdict {
-		r.was = was
+	if old := o.baseline(r.call); old != nil && old.Verdict != r.now.Verdict {
+		r.was = rulingOf(old)
 		return
 	}
-	// Hiding text does not make a call match a rule that someone wrote for tools and paths.
-	written := r.decision.Deciding != nil && r.decision.Deciding.Code != call.CodeBuiltIn
+	// What stands in for hidden text can trip the gate's own checks, but hardly a rule about tools and paths.
+	f := r.decision.Deciding
+	written := f != nil && f.Code != call.CodeBuiltIn && f.Source != "built-in"
 	r.unsure = r.was.Verdict != journal.Allow || !written
 }
 
-func (o *Options) baseline(c *call.Call) Ruling {
+// restsOnHistory matches the refusals that depend on what the session had done by then.
+func restsOnHistory(code call.Code) bool {
+	return code == "PREREQUISITE_UNMET" || code == "PLAN_NOT_APPROVED" || code == "OFF_PLAN"
+}
+
+func (o *Options) baseline(c *call.Call) *journal.Entry {
 	if o.Baseline == nil {
-		return Ruling{}
+		return nil
 	}
-	return rulingOf(o.evaluate(o.Baseline, c).Ruling())
+	return o.evaluate(o.Baseline, c).Ruling()
 }
 
 // evaluate gives the gate a copy, which it may still hold after the deadline.
@@ -71,15 +88,15 @@ func (o *Options) evaluate(gate *eval.Gate, c *call.Call) *eval.Decision {
 
 func rulingOf(e *journal.Entry) Ruling { return Ruling{e.Verdict, e.Rule()} }
 
-// recorded returns what the rules said at the time, before any approval or
+// beforeExceptions returns what the rules said, before any approval or
 // fault. repeatable is set if the same rules would say so again in a replay.
-func recorded(e *journal.Entry) (was Ruling, repeatable bool) {
+func beforeExceptions(e *journal.Entry) (was Ruling, repeatable bool) {
 	was, repeatable = rulingOf(e), !e.Redacted && !e.Cut && !eval.Circumstantial(e)
 	if e.Faulted {
 		was = Ruling{Verdict: journal.Allow}
 	}
 	for _, f := range e.Findings {
-		if approved := journal.Verdict(f.Level); f.Refuses() && approved.Level() > was.Verdict.Level() {
+		if approved := journal.Verdict(f.Level); f.Refuses() && was.Verdict.Level() <= call.Ask && approved.Level() > was.Verdict.Level() {
 			was = Ruling{approved, f.RuleID}
 			// An id of this form may be one of the control plane's register.
 			repeatable = repeatable && !strings.HasPrefix(f.RuleID, "sop.")

@@ -3,10 +3,10 @@ package replay
 import "intutic-gate/internal/call"
 
 // isTranscript recognises a line of a Claude Code session, as it is saved or
-// as --output-format stream-json prints it.
+// as --output-format stream-json prints it. Its types are many, and share no other key.
 func isTranscript(line *call.Value) bool {
-	return line.Get("type").IsString() && line.Get("sessionId", "session_id", "uuid", "leafUuid", "messageId") != nil &&
-		line.Get("hook_event_name", "tool_input", "toolInput", "toolArgs", "input", "arguments") == nil
+	return line.Get("type").IsString() &&
+		line.Get("hook_event_name", "tool_name", "tool", "tool_input", "toolInput", "toolArgs", "input", "arguments") == nil
 }
 
 // appendTranscript adds each tool use of a line as the payload that its hook was given.
