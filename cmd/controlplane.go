@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"strconv"
 	"strings"
 	"time"
 
@@ -16,11 +14,8 @@ import (
 	"intutic-gate/internal/eval"
 )
 
-const (
-	defaultReadOnlyTools = "read_file,list_files,read,cat,view"
-	// patientTimeout is for a request that a person waits for, and no tool call does.
-	patientTimeout = 10 * time.Second
-)
+// patientTimeout is for a request that no tool call waits for.
+const patientTimeout = 10 * time.Second
 
 func (s *setup) credentialsFile() string { return s.config.Home + "/.intutic/credentials.json" }
 
@@ -33,8 +28,7 @@ func (s *setup) givenAccount() controlplane.Account {
 func (s *setup) addControlPlane() error {
 	account, err := controlplane.Resolve(s.givenAccount(), s.credentialsFile())
 	if errors.Is(err, controlplane.ErrNoKey) {
-		// Anything but a plain "false" requires one, so that a typo cannot switch it off.
-		if required, bad := strconv.ParseBool(cmp.Or(os.Getenv("INTUTIC_REQUIRE_CONTROL_PLANE"), "false")); !required && bad == nil {
+		if !s.settings.GetBool("require-control-plane") {
 			return nil
 		}
 		err = fmt.Errorf("%w, and one is required here; the user must run `intutic-gate login`, or set INTUTIC_API_KEY", err)
@@ -45,14 +39,22 @@ func (s *setup) addControlPlane() error {
 	if err != nil {
 		return call.Fail(call.CodeMisconfigured, "%v", err)
 	}
+	s.join(account)
+	return nil
+}
+
+// join makes the account the setup's control plane.
+func (s *setup) join(account controlplane.Account) {
 	s.config.WorkspaceID = account.WorkspaceID
 	s.config.Remote = eval.Remote{
 		Client:      controlplane.NewClient(account, time.Duration(s.settings.GetInt("timeout-ms"))*time.Millisecond),
 		UseSOPRules: s.settings.GetBool("use-sop-rules"), UseHookGate: s.settings.GetBool("use-hook-gate"), FailClosed: s.settings.GetBool("fail-closed"),
-		ReadOnlyTools: strings.Fields(strings.ReplaceAll(cmp.Or(os.Getenv("INTUTIC_READ_ONLY_TOOLS"), defaultReadOnlyTools), ",", " ")),
+		ReadOnlyTools: strings.Fields(strings.ReplaceAll(s.settings.GetString("read-only-tools"), ",", " ")),
 		StartCourier:  func() error { return errand{Account: account, StateDir: s.config.StateDir}.start(stageDetach) },
+		StartRefresh: func() error {
+			return errand{Account: account, StateDir: s.config.StateDir, SnapshotPath: s.config.SnapshotPath, CredentialsFile: s.credentialsFile()}.start(stageDetach)
+		},
 	}
-	return nil
 }
 
 // checkKeyBinding keeps a key that is stored in config.yaml to the URL stored

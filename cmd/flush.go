@@ -25,11 +25,11 @@ func newFlushCommands(a *app) []*cobra.Command {
 	}
 	asJSON := addJSONFlag(command)
 	command.Flags().DurationVar(&wait, "wait", 0, "keep retrying for this long if the control plane fails")
-	command.Flags().StringVar(&stage, courierFlag, "", "")
-	command.Flags().Lookup(courierFlag).Hidden = true
+	command.Flags().StringVar(&stage, errandFlag, "", "")
+	command.Flags().Lookup(errandFlag).Hidden = true
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if stage != "" {
-			return a.beCourier(command.Context(), stage)
+			return runErrand(command.Context(), stage)
 		}
 		return a.flush(command.Context(), wait, *asJSON)
 	}

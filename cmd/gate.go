@@ -41,7 +41,7 @@ func (a *app) setUp() (*setup, error) {
 	config.Executable = filepath.ToSlash(executable)
 	config.RepoRoot = absolute(home, s.settings.GetString("repo-root"))
 	config.AllowlistPath = absolute(home, s.settings.GetString("allowlist-path"))
-	config.SnapshotPath = cmp.Or(absolute(home, os.Getenv("INTUTIC_SNAPSHOT_RULES")), home+"/.intutic/hooks/policy-snapshot.rules")
+	config.SnapshotPath = cmp.Or(absolute(home, os.Getenv("INTUTIC_SNAPSHOT_RULES")), eval.DefaultSnapshotPath(home))
 	config.WorkspaceID = s.settings.GetString("workspace-id")
 	config.SessionID, config.Harness = s.settings.GetString("session-id"), s.settings.GetString("harness")
 	config.Observe = !s.settings.GetBool("enforce")

@@ -19,6 +19,7 @@ import (
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/controlplane"
 	"intutic-gate/internal/spool"
+	"intutic-gate/internal/team"
 )
 
 func newAccountCommands(a *app) []*cobra.Command {
@@ -30,7 +31,7 @@ func newLoginCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "login [URL]",
 		Short: "Join a control plane",
-		Long: "Check an API key with a control plane, and store both in ~/.intutic/credentials.json.\n\n" +
+		Long: "Check an API key with a control plane, store both in ~/.intutic/credentials.json,\nand fetch the workspace's policy.\n\n" +
 			"The key is the api-key setting, or else is asked for, or read from stdin.",
 		Example:           "  intutic-gate login https://gate.example.com\n  intutic-gate login https://gate.example.com < key.txt",
 		Args:              cobra.MaximumNArgs(1),
@@ -91,6 +92,11 @@ func (s *setup) login(ctx context.Context, address, email string, asJSON bool) (
 	if err := errors.Join(credentials.Write(s.credentialsFile()), spool.Dismiss(s.config.StateDir)); err != nil {
 		return err
 	}
+	s.join(account)
+	synced, err := s.sync(ctx, team.Sync{})
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "Warning: the workspace's policy was not fetched:", printableLines(err.Error()))
+	}
 	if asJSON {
 		return printJSON(identity{account.URL, member})
 	}
@@ -98,7 +104,9 @@ func (s *setup) login(ctx context.Context, address, email string, asJSON bool) (
 	if member.Role == "VIEWER" {
 		fmt.Println("A VIEWER may not use the hook gate, so calls will be refused. Ask an admin for another role.")
 	}
-	fmt.Println("Run `intutic-gate policy sync` to fetch the workspace's policy.")
+	if err == nil {
+		synced.print()
+	}
 	return nil
 }
 

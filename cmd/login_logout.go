@@ -13,6 +13,7 @@ import (
 	"intutic-gate/internal/place"
 	"intutic-gate/internal/snapshot"
 	"intutic-gate/internal/spool"
+	"intutic-gate/internal/team"
 )
 
 func newLogoutCommand(a *app) *cobra.Command {
@@ -48,11 +49,17 @@ func (s *setup) logout(ctx context.Context) error {
 	if s.givenAccount().Key != "" {
 		notes = append(notes, "api-key is still set, by INTUTIC_API_KEY or config.yaml, so the gate goes on using it.")
 	}
+	// A refresh that is under way would bring the snapshot back.
+	waiting, cancel := context.WithTimeout(ctx, longestSync)
+	defer cancel()
+	if unlock, err := team.Lock(waiting, config.StateDir); err == nil {
+		defer unlock()
+	}
 	said, doomed := "Logged out.", []string{s.credentialsFile()}
 	if !disk.Exists(s.credentialsFile()) {
 		said = "There was no stored login."
 	}
-	if err := snapshot.CheckReplaceable(config.SnapshotPath); err != nil {
+	if _, err := snapshot.Replaceable(config.SnapshotPath); err != nil {
 		notes = append(notes, err.Error()+", and applies until it is deleted.")
 	} else {
 		doomed = append(doomed, config.SnapshotPath)

@@ -24,11 +24,15 @@ func newPolicyListCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		team := s.gate().Snapshot()
+		if team.Opaque() {
+			sources.Team = policy.TeamSource{}
+		}
 		p, err := soundPolicy(sources)
 		if err != nil {
 			return err
 		}
-		entries, team := p.List(), s.gate().Snapshot()
+		entries := p.List()
 		if team.Opaque() {
 			fmt.Fprintln(os.Stderr, "The workspace keeps its own rules from view, so they are not listed.")
 		} else {

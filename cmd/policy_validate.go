@@ -2,12 +2,16 @@ package cmd
 
 import (
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"intutic-gate/internal/call"
+	"intutic-gate/internal/eval"
 	"intutic-gate/internal/policy"
+	"intutic-gate/internal/team"
 )
 
 type validation struct {
@@ -21,15 +25,17 @@ func newPolicyValidateCommand(a *app) *cobra.Command {
 		Use:   "validate [FILE…]",
 		Short: "Check policy files and SOPs",
 		Long: "Check the given policy files and SOPs, or else all that apply in this folder.\n" +
-			"An error, for which the gate refuses every call, exits 1. A warning does not.",
+			"An error, for which the gate refuses every call, exits 1. A warning does not.\n" +
+			"For a FILE that `serve` could read, warnings name what Intutic SDK gates do not get.",
 	}
 	asJSON := addJSONFlag(command)
+	asTeams := command.Flags().Bool("team", false, "check every policy file as a team's, even one in a .intutic folder")
 	command.RunE = func(_ *cobra.Command, files []string) error {
 		_, sources, err := a.policySources()
 		if err != nil {
 			return err
 		}
-		return validate(eachPolicy(sources, files)).report(*asJSON)
+		return validate(eachPolicy(sources, files), *asTeams).report(*asJSON)
 	}
 	return command
 }
@@ -42,18 +48,21 @@ func eachPolicy(inForce policy.Sources, files []string) []policy.Sources {
 	each := make([]policy.Sources, len(files))
 	for i, file := range files {
 		each[i] = inForce
-		each[i].Only = absolute(inForce.Home, file)
+		each[i].Only, each[i].Team = absolute(inForce.Home, file), policy.TeamSource{}
 	}
 	return each
 }
 
-func validate(policies []policy.Sources) validation {
+func validate(policies []policy.Sources, asTeams bool) validation {
 	var v validation
 	for _, sources := range policies {
 		p, problems := policy.Validate(sources)
 		v.Problems = append(v.Problems, problems...)
 		for _, f := range p.Files {
 			v.Files = append(v.Files, f.Path)
+			if asTeams && !f.IsTeams() || f.Path == sources.Only && (f.Served.IsSet() || !strings.Contains(f.Path, "/.intutic/")) {
+				v.Problems = append(v.Problems, teamProblems(f.Path)...)
+			}
 		}
 	}
 	v.Valid = !slices.ContainsFunc(v.Problems, func(p policy.Problem) bool { return !p.Warning })
@@ -71,6 +80,18 @@ func (v validation) report(asJSON bool) (err error) {
 		return exitStatus(exitFailure)
 	}
 	return err
+}
+
+// teamProblems checks a sound policy file as `serve` would read it.
+func teamProblems(file string) []policy.Problem {
+	if strings.EqualFold(path.Ext(file), ".md") {
+		return nil
+	}
+	served, err := team.Read(file, eval.BuiltInIDs())
+	if err != nil {
+		return []policy.Problem{{File: file, Message: "`serve` cannot read it: " + err.Error(), Warning: true}}
+	}
+	return served.Gaps()
 }
 
 func (v validation) print() {

@@ -3,9 +3,7 @@ package cmd
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"time"
 
@@ -13,8 +11,13 @@ import (
 
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/controlplane"
-	"intutic-gate/internal/snapshot"
+	"intutic-gate/internal/eval"
+	"intutic-gate/internal/policy"
+	"intutic-gate/internal/team"
 )
+
+// longestSync bounds a sync's requests together with its wait for another.
+const longestSync = time.Minute
 
 // A syncResult describes the snapshot that was written.
 type syncResult struct {
@@ -30,80 +33,84 @@ func newSyncCommands(a *app) []*cobra.Command {
 		Use:   "sync",
 		Short: "Write the workspace's policy to the snapshot",
 		Long: "Fetch the workspace's policy from the control plane, and write it as the snapshot\n" +
-			"that this gate and the Intutic SDK read. On a failure the old snapshot stays.",
+			"that this gate and the Intutic SDK read. On a failure the old snapshot stays.\n" +
+			"From then on the gate refreshes it in the background.",
 		Args: cobra.NoArgs,
 	}
 	asJSON := addJSONFlag(command)
 	command.Flags().BoolVar(&force, "force", false, "replace a snapshot that another program wrote")
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		s, err := a.setUp()
+		s, sources, err := a.policySources()
 		if err != nil {
 			return err
 		}
-		result, err := s.sync(command.Context(), force)
+		job := team.Sync{Force: force}
+		sources.Team = policy.TeamSource{} // this may be what mends the team's part
+		local, unsound := soundPolicy(sources)
+		if unsound == nil {
+			job.LocalReviews = append([]string{}, local.ReviewBefore()...)
+		}
+		result, err := s.sync(command.Context(), job)
+		if unsound != nil {
+			result.Warnings = append(result.Warnings, "the review_before rules of local SOPs are not renewed: "+unsound.Error())
+		}
 		switch {
 		case err != nil:
 			return err
 		case *asJSON:
 			return printJSON(result)
 		}
-		for _, warning := range result.Warnings {
-			fmt.Fprintln(os.Stderr, "Warning:", call.Printable(warning))
-		}
-		fmt.Println(call.Printable(fmt.Sprintf("Wrote %s for workspace %s. Rules: %d.", result.Path, result.Workspace, result.Rules)))
+		result.print()
 		return nil
 	}
 	return []*cobra.Command{command}
 }
 
-func (s *setup) sync(ctx context.Context, force bool) (syncResult, error) {
+func (r syncResult) print() {
+	for _, warning := range r.Warnings {
+		fmt.Fprintln(os.Stderr, "Warning:", call.Printable(warning))
+	}
+	fmt.Println(call.Printable(fmt.Sprintf("Wrote %s for workspace %s. Rules: %d.", r.Path, r.Workspace, r.Rules)))
+}
+
+// sync runs a job with this setup's control plane and files.
+func (s *setup) sync(ctx context.Context, job team.Sync) (syncResult, error) {
 	client, err := s.controlPlane()
 	if err != nil {
 		return syncResult{}, err
 	}
-	gate, path := s.gate(), s.config.SnapshotPath
-	if err := snapshot.CheckReplaceable(path); err != nil && !force {
-		return syncResult{}, fmt.Errorf("%w; leave it to that program, or pass --force to replace it", err)
+	if err := os.MkdirAll(s.config.StateDir, 0o700); err != nil {
+		return syncResult{}, err
 	}
-	policy, err := client.ResolvePolicy(ctx)
-	if controlplane.KeyRefused(err) {
-		// A revoked key must not go on clearing its member for high-risk tools.
-		if changed, failure := snapshot.ForgetMember(path); changed {
-			return syncResult{}, errors.Join(fmt.Errorf("the snapshot keeps its rules, and now clears you for no SSO group: %w", err), failure, gate.Snapshot().Keep())
-		}
-	}
-	policy.WorkspaceID = cmp.Or(policy.WorkspaceID, s.config.WorkspaceID)
-	if want := s.config.WorkspaceID; err == nil && want != "" && policy.WorkspaceID != want {
-		err = fmt.Errorf("the policy is for workspace %.80q, but workspace-id is %.80q; correct it, or log in again", policy.WorkspaceID, want)
-	}
-	var reviews, doubts []string
-	if err == nil {
-		reviews, doubts, err = s.reviewBefore(ctx, client)
-	}
-	draft, warnings := policy.Compile(reviews, time.Now())
-	if err == nil {
-		err = draft.Write(path)
-	}
-	if err != nil {
-		return syncResult{}, fmt.Errorf("the snapshot was not written: %w", err)
-	}
-	written := gate.Snapshot()
-	warnings = append(append(warnings, doubts...), written.Warnings()...)
+	ctx, cancel := context.WithTimeout(ctx, longestSync)
+	defer cancel()
+	gate := s.gate()
+	gate.PostponeRefresh()
+	job.Client, job.SnapshotPath, job.StateDir, job.BuiltIn = client, s.config.SnapshotPath, s.config.StateDir, eval.BuiltInIDs()
+	warnings, err := job.Run(ctx)
 	if s.config.Remote.UseSOPRules {
 		if err := gate.RefreshRegister(ctx, client); err != nil {
 			warnings = append(warnings, "the SOP register was not refreshed: "+err.Error())
 		}
 	}
-	return syncResult{Path: path, Workspace: draft.Workspace, Rules: len(written.Rules()), Warnings: warnings}, written.Keep()
+	written := gate.Snapshot()
+	return syncResult{
+		Path: job.SnapshotPath, Workspace: cmp.Or(written.Workspace(), s.config.WorkspaceID), Rules: gate.CountTeamRules(),
+		Warnings: append(warnings, written.Warnings()...),
+	}, err
 }
 
-// reviewBefore gathers the tokens of the workspace's SOPs and settings, and of the SOP files here.
-func (s *setup) reviewBefore(ctx context.Context, client *controlplane.Client) (tokens, warnings []string, err error) {
-	config, err := client.SyncConfig(ctx)
-	if controlplane.HasStatus(err, http.StatusNotFound) {
-		warnings = append(warnings, "the control plane serves no SOP texts, so only local review_before rules are written")
-	} else if err != nil {
-		return nil, nil, err
-	}
-	return append(tokens, config.Settings.ReviewBefore...), warnings, nil
+// refresh is a sync in the background. A project's harness settings can name
+// another control plane, so it takes over the snapshot only for the stored login.
+func (e errand) refresh(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, longestSync)
+	defer cancel()
+	_, err := team.Sync{
+		Client: controlplane.NewClient(e.Account, patientTimeout), SnapshotPath: e.SnapshotPath, StateDir: e.StateDir, BuiltIn: eval.BuiltInIDs(),
+		Wanted: func(origin string) bool {
+			stored, _ := controlplane.Resolve(controlplane.Account{}, e.CredentialsFile) // a broken login is none
+			return origin == e.Account.Label() || stored == e.Account
+		},
+	}.Run(ctx)
+	return err
 }

@@ -15,13 +15,27 @@ import (
 	"intutic-gate/internal/snapshot"
 )
 
-// Compile turns the policy into a snapshot. reviewBefore lists the tools and the
-// action tokens that SOPs hold. The warnings name what a snapshot cannot carry.
-func (p Policy) Compile(reviewBefore []string, now time.Time) (draft snapshot.Draft, warnings []string) {
-	c := compiler{silent: strings.EqualFold(p.InterventionMode, ModeSilentLog)}
+// Reviews are the tools and the action tokens that SOPs hold.
+type Reviews struct{ Workspace, Local []string }
+
+const reviewPrefix = "sop.local.review_before."
+
+// ReviewTokens returns the tokens of the review rules among these rule ids.
+func ReviewTokens(ruleIDs []string) (tokens []string) {
+	for _, id := range ruleIDs {
+		if token, ok := strings.CutPrefix(id, reviewPrefix); ok {
+			tokens = append(tokens, token)
+		}
+	}
+	return tokens
+}
+
+// Compile turns the policy into a snapshot. The warnings name what a snapshot cannot carry.
+func (p Policy) Compile(reviews Reviews, now time.Time) (draft snapshot.Draft, warnings []string) {
+	c := compiler{silent: strings.EqualFold(p.InterventionMode, ModeSilentLog), forOthers: p.TeamPolicy != ""}
 	c.Draft = snapshot.Draft{
 		Workspace: p.WorkspaceID, Generated: now, Opaque: strings.EqualFold(p.InterventionMode, ModeOpaque),
-		Registry: p.MCPRegistry, ShadowAllowlist: c.silent,
+		Registry: p.MCPRegistry, ShadowAllowlist: c.silent, TeamPolicy: p.TeamPolicy,
 	}
 	if len(p.AllowedServers) > 0 {
 		c.AllowedServers = p.AllowedServers
@@ -39,23 +53,29 @@ func (p Policy) Compile(reviewBefore []string, now time.Time) (draft snapshot.Dr
 		c.leaveOut(record.Kind+" of "+record.SOPID, c.addRecord(record))
 	}
 	for _, rule := range p.SOPRules {
-		c.leaveOut(rule.RuleID(), c.addSOPRule(rule))
+		// What our own server's rules lose in translation is for `policy validate` to say.
+		if err := c.addSOPRule(rule); rule.Revision == "" {
+			c.leaveOut(rule.RuleID(), err)
+		}
 	}
-	for _, token := range slices.Compact(slices.Sorted(slices.Values(reviewBefore))) {
-		c.leaveOut("review_before "+token, c.addReview(token))
-	}
+	c.addReviews(reviews.Workspace)
 	for _, rule := range p.HoldRules {
 		c.leaveOut(rule.ID, c.addHoldRule(rule))
 	}
 	c.addSQLDrop(p.SQLDropStrictBlock)
+	// This gate reads a project's SOPs itself, and only in that project.
+	c.forOthers = true
+	c.addReviews(slices.DeleteFunc(slices.Clone(reviews.Local), func(token string) bool { return slices.Contains(reviews.Workspace, token) }))
 	return c.Draft, c.warnings
 }
 
 type compiler struct {
 	snapshot.Draft
 	// silent is set for a workspace that only observes.
-	silent   bool
-	warnings []string
+	silent bool
+	// forOthers is set while the lines repeat what this gate has at first hand.
+	forOthers bool
+	warnings  []string
 }
 
 func (c *compiler) leaveOut(what string, why error) {
@@ -68,7 +88,11 @@ func (c *compiler) add(line snapshot.Line) {
 	if c.silent {
 		line.Level = call.Shadow
 	}
-	c.Lines = append(c.Lines, line)
+	if c.forOthers {
+		c.ForOthers = append(c.ForOthers, line)
+	} else {
+		c.Lines = append(c.Lines, line)
+	}
 }
 
 func (c *compiler) addSOPRule(rule SOPRule) error {
@@ -99,13 +123,14 @@ func checkNotCatchAll(names string) error {
 	return errors.New("it matches every tool")
 }
 
-func (c *compiler) addReview(token string) error {
-	line, err := tokenLine(token)
-	if err == nil {
-		line.ID, line.Level, line.Reason = "sop.local.review_before."+token, call.Hold, "an SOP asks for a review before "+token
-		c.add(line)
+func (c *compiler) addReviews(tokens []string) {
+	for _, token := range slices.Compact(slices.Sorted(slices.Values(tokens))) {
+		line, err := tokenLine(token)
+		if c.leaveOut("review_before "+token, err); err == nil {
+			line.ID, line.Level, line.Reason = reviewPrefix+token, call.Hold, "an SOP asks for a review before "+token
+			c.add(line)
+		}
 	}
-	return err
 }
 
 // tokenLine returns the part of a line that matches an action token or a tool's name.
@@ -125,8 +150,8 @@ func (c *compiler) addHoldRule(rule HoldRule) error {
 		return errors.New("its pattern is not valid")
 	}
 	line := snapshot.Line{ID: rule.ID, Level: call.Hold, IgnoreCase: rule.IgnoreCase, Subject: rule.Subject, Reason: rule.Reason, Pattern: rule.Source}
-	if rule.Severity == "shadow" {
-		line.Level = call.Shadow
+	if level, _ := call.ParseLevel(rule.Severity); level != call.Off && level != call.Ask {
+		line.Level = level
 	}
 	c.add(line)
 	return nil

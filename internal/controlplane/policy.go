@@ -11,10 +11,11 @@ import (
 	"intutic-gate/internal/snapshot"
 )
 
-// The intervention modes besides the default, TRANSPARENT.
+// The intervention modes. The first is the default.
 const (
-	ModeOpaque    = "OPAQUE"
-	ModeSilentLog = "SILENT_LOG"
+	ModeTransparent = "TRANSPARENT"
+	ModeOpaque      = "OPAQUE"
+	ModeSilentLog   = "SILENT_LOG"
 )
 
 // An SOPRule is one rule of the register. Its patterns are unanchored JavaScript expressions.
@@ -27,6 +28,8 @@ type SOPRule struct {
 	Reason string   `json:"reason"`
 	Origin string   `json:"origin,omitempty"`
 	Roles  []string `json:"roles,omitempty"`
+	// Revision is set by our own server, on a rule that stands for one of its policy.yaml.
+	Revision string `json:"gateRevision,omitempty"`
 }
 
 // RuleID is the same in the register and in a snapshot, so that one approval serves both.
@@ -66,6 +69,7 @@ func (c *Client) SOPRules(ctx context.Context) (Register, error) {
 			ID:          cmp.Or(idText(row.Get("id")), idText(row.Get("sopId")), "sop"),
 			ToolPattern: row.Get("toolPattern", "tool_pattern").Text(), ArgPattern: row.Get("argPattern", "arg_pattern").Text(),
 			Action: row.Get("action").Text(), Reason: row.Get("reason").Text(), Origin: row.Get("origin").Text(),
+			Revision: row.Get("gateRevision").Text(),
 		}
 		if rule.ToolPattern != "" && rule.Level() != call.Off {
 			register.Rules = append(register.Rules, rule)
@@ -97,6 +101,8 @@ type Policy struct {
 	MCPRegistry    *snapshot.MCPPolicy `json:"mcpRegistry"`
 	SSOGroupPolicy *snapshot.SSOPolicy `json:"ssoGroupPolicy"`
 	Principal      *Principal          `json:"principal"`
+	// TeamPolicy is our own server's policy.yaml. SOPRules and HoldRules are then made from it.
+	TeamPolicy string `json:"gatePolicy,omitempty"`
 }
 
 // A HoldRule holds the calls that have an action or a phrase.
@@ -106,7 +112,7 @@ type HoldRule struct {
 	// Subject is phrase or action.
 	Subject    string `json:"subject"`
 	IgnoreCase bool   `json:"ignoreCase"`
-	// Severity is hold or shadow.
+	// Severity is hold or shadow on the wire.
 	Severity  string `json:"severity"`
 	Reason    string `json:"reason"`
 	Rationale string `json:"rationale"`

@@ -12,6 +12,7 @@ import (
 	"intutic-gate/internal/journal"
 	"intutic-gate/internal/policy"
 	"intutic-gate/internal/snapshot"
+	"intutic-gate/internal/team"
 )
 
 // mostProblems of one part are listed.
@@ -68,7 +69,7 @@ func atMost(checks []Check) []Check { return checks[:min(len(checks), mostProble
 func (s Setup) snapshot(gate *eval.Gate) []Check {
 	const sync = "run `intutic-gate policy sync`"
 	snap := gate.Snapshot()
-	summary := found(OK, count(len(snap.Rules()), "rule")+" in "+s.Config.SnapshotPath, "")
+	summary := found(OK, count(gate.CountTeamRules(), "rule")+" in "+s.Config.SnapshotPath, "")
 	switch snap.State() {
 	case snapshot.Absent:
 		if summary = found(Unused, "none", ""); s.ControlPlane != nil {
@@ -81,6 +82,9 @@ func (s Setup) snapshot(gate *eval.Gate) []Check {
 	case snapshot.Empty, snapshot.OK:
 	}
 	checks := []Check{summary}
+	if problem := team.LastProblem(s.Config.StateDir); problem != "" && s.ControlPlane != nil {
+		checks = append(checks, found(Warn, "its last refresh failed: "+problem, sync))
+	}
 	if snap.FormatIsNewer() {
 		checks = append(checks, found(Warn, "its format is newer than this gate knows", "upgrade intutic-gate"))
 	}

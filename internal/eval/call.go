@@ -72,7 +72,7 @@ func (c *Call) policySources() policy.Sources {
 	config := &c.gate.config
 	sources := policy.Sources{
 		Home: config.Home, Project: c.Places.Project, StateDir: config.StateDir, Dirs: []string{c.Dir},
-		Disk: config.Disk, Only: config.PolicyFile, TrustAll: config.TrustPolicy, BuiltIn: BuiltInIDs,
+		Disk: config.Disk, Only: config.PolicyFile, TrustAll: config.TrustPolicy, BuiltIn: BuiltInIDs, Team: c.teamSource(),
 	}
 	if config.Sandbox.exists() {
 		// A folder of this machine that has the sandbox's path is no source of policy.

@@ -13,6 +13,7 @@ import (
 	"intutic-gate/internal/holds"
 	"intutic-gate/internal/journal"
 	"intutic-gate/internal/place"
+	"intutic-gate/internal/policy"
 	"intutic-gate/internal/shell"
 )
 
@@ -153,7 +154,7 @@ func (m *manifestReader) read(file string, named bool) {
 
 // passableRules returns the ids of a tier's blocks, or nil unless a person on
 // this machine may overrule every one of them.
-func passableRules(tier TierResult) (ruleIDs []string) {
+func passableRules(tier TierResult, pinned func(ruleID string) bool) (ruleIDs []string) {
 	if tier.Err != nil || tier.Name != (rulesTier{}).Name() && tier.Name != (imagesTier{}).Name() {
 		return nil
 	}
@@ -161,6 +162,8 @@ func passableRules(tier TierResult) (ruleIDs []string) {
 		switch {
 		case f.Level != call.Block:
 		case f.Code == call.CodeSnapshot, f.Code == call.CodeSnapshotUnverified, f.RuleID == "self", strings.HasPrefix(f.RuleID, "self."):
+			return nil
+		case f.Code != policy.CodeRule && pinned(f.RuleID):
 			return nil
 		case !slices.Contains(ruleIDs, f.RuleID):
 			ruleIDs = append(ruleIDs, f.RuleID)

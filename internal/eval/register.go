@@ -59,6 +59,9 @@ func (r *register) check(ctx context.Context, c *Call) ([]call.Finding, error) {
 			continue
 		}
 		matched, err := r.matches(ctx, rule.ToolPattern, names)
+		if matched && c.hasAtFirstHand(rule) {
+			continue
+		}
 		if matched && rule.ArgPattern != "" {
 			matched, err = r.matches(ctx, rule.ArgPattern, input)
 		}

@@ -22,6 +22,8 @@ type Remote struct {
 	ReadOnlyTools []string
 	// StartCourier starts a process that outlives this one and delivers the spooled events.
 	StartCourier func() error
+	// StartRefresh starts one that fetches the policy, if that is the gate's to do.
+	StartRefresh func() error
 }
 
 type remoteState struct {

@@ -61,6 +61,9 @@ func (g *Gate) report(_ context.Context, d *Decision) {
 			_ = remote.StartCourier() // the next call tries again
 		}
 	}
+	if remote.StartRefresh != nil && r.spool.Due(refreshTopic, refreshPeriod, r.now) {
+		_ = remote.StartRefresh() // the policy stays as it is for another period
+	}
 }
 
 // A reporter makes one decision's events.

@@ -29,7 +29,7 @@ func (t rulesTier) Check(ctx context.Context, c *Call) ([]call.Finding, error) {
 	findings := builtin.Check(builtin.Subject{
 		Call: c.Call, Analysis: c.Analysis, Places: c.Places, GateFiles: c.gateFiles(),
 		Level: func(id string, e *effects.Effect) (call.Level, string) {
-			if skipDestructive && strings.HasPrefix(id, "destructive.") {
+			if skipDestructive && strings.HasPrefix(id, "destructive.") && !c.Policy.Pins(id) {
 				return call.Off, ""
 			}
 			return c.Policy.LevelFor(subject, id, policy.Cause{Run: e.Run, Target: e.Target})

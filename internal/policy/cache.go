@@ -73,6 +73,7 @@ func (f *File) code(c *codec) {
 	codeList(c, &f.Tools, func(t *Tool) { c.text(&t.Name, &t.Shell, &t.SQL, &t.Reads, &t.Writes) })
 	codeList(c, &f.Tests, func(t *Test) { c.text(&t.Tool, &t.Input, &t.Rule); codeNumber(c, &t.Expect); codeNumber(c, &t.Line) })
 	codeNumber(c, &f.ttlMinutes)
+	c.text(&f.Served.Mode)
 	if codeNumber(c, &f.mcpLine); f.mcpLine == 0 {
 		return
 	}

@@ -46,7 +46,7 @@ func (p *Policy) Check(ctx context.Context, s *Subject) ([]call.Finding, error) 
 			if len(rule.Tools) > 0 && !fitsTool(rule.Tools, s.Tools) {
 				continue
 			}
-			cause, found := s.find(f, &rule.Match, func(c Cause) bool { return !p.Excepts(s, rule.ID, c) })
+			cause, found := s.find(f, &rule.Match, func(c Cause) bool { return !p.exceptsFrom(f, s, rule.ID, c) })
 			if found && rule.Where != "" {
 				var err error
 				if found, err = s.hasInput(ctx, rule.Where); err != nil {
@@ -63,6 +63,9 @@ func (p *Policy) Check(ctx context.Context, s *Subject) ([]call.Finding, error) 
 
 func (s *Subject) finding(f *File, rule *Rule, cause Cause) call.Finding {
 	finding := call.Finding{Level: rule.Level, Code: CodeRule, RuleID: rule.ID, Reason: rule.Reason, Source: f.Source(rule.Line)}
+	if f.teams {
+		finding.Code = call.CodeSnapshot
+	}
 	if cause.Target.Path != "" {
 		finding.Scope.Paths = []string{s.Analysis.Script.Show(cause.Target.Path)}
 	}

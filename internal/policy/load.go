@@ -36,6 +36,7 @@ type Sources struct {
 	TrustAll bool
 	// BuiltIn lists the rules whose level a file can set.
 	BuiltIn func() []string
+	Team    TeamSource
 }
 
 // A Loader reads policies, and remembers the files that have not changed. The
@@ -43,6 +44,7 @@ type Sources struct {
 type Loader struct {
 	mutex sync.Mutex
 	known map[string]knownFile
+	team  *File
 }
 
 type knownFile struct {
@@ -79,6 +81,7 @@ type reading struct {
 
 func (l *Loader) read(src Sources, thorough bool) (*Policy, []Problem) {
 	r := reading{Policy: &Policy{sources: src}, loader: l, thorough: thorough}
+	r.addTeam()
 	if src.Only != "" {
 		if info := r.stat(src.Only); info != nil {
 			r.addFile(src.Only, "", info)

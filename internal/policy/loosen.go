@@ -9,34 +9,57 @@ import (
 
 // Level returns the level of a built-in rule, and where it was set; "" for the default.
 func (p *Policy) Level(id string) (level call.Level, source string) {
-	level = call.Block
+	floor, source, set := p.teamLevel(id)
+	if level = call.Block; set {
+		level = floor
+	}
+	floorSource := source
 	for _, f := range p.Files {
-		var closest *Setting
-		for i := range f.Levels {
-			if s := &f.Levels[i]; names(s.Rules, id) && (closest == nil || len(s.Rules) > len(closest.Rules)) {
-				closest = s
-			}
-		}
-		if closest != nil && (closest.Level >= level || p.trusts(f, f.levelsEntry)) {
+		if closest := f.closest(id); closest != nil && !f.teams && (closest.Level >= level || p.trusts(f, f.levelsEntry)) {
 			level, source = closest.Level, f.Source(closest.Line)
 		}
+	}
+	if set && level <= floor {
+		return floor, floorSource
 	}
 	return level, source
 }
 
-// LevelFor is [Policy.Level] for one cause, which an exception may put at Off.
+// closest returns the file's setting that names the rule most exactly, or nil.
+func (f *File) closest(id string) (closest *Setting) {
+	for i := range f.Levels {
+		if s := &f.Levels[i]; names(s.Rules, id) && (closest == nil || len(s.Rules) > len(closest.Rules)) {
+			closest = s
+		}
+	}
+	return closest
+}
+
+// LevelFor is [Policy.Level] for one cause. An exception puts it at Off, or a local one at the team's level.
 func (p *Policy) LevelFor(s *Subject, id string, cause Cause) (level call.Level, source string) {
-	if p.Excepts(s, id, cause) {
+	switch {
+	case p.teamExcepts(s, id, cause):
 		return call.Off, ""
+	case p.Excepts(s, id, cause):
+		level, source, _ = p.teamLevel(id)
+		return level, source
 	}
 	return p.Level(id)
 }
 
-// Excepts reports whether an exception lets this cause past the rule.
+// exceptsFrom reports whether an exception lets this cause past one of f's rules.
+func (p *Policy) exceptsFrom(f *File, s *Subject, id string, cause Cause) bool {
+	if f.teams {
+		return p.teamExcepts(s, id, cause)
+	}
+	return p.Excepts(s, id, cause)
+}
+
+// Excepts reports whether a local exception lets this cause past the rule.
 func (p *Policy) Excepts(s *Subject, id string, cause Cause) bool {
 	for _, f := range p.Files {
 		for i := range f.Exceptions {
-			if e := &f.Exceptions[i]; names(e.Rule, id) && s.isExcepted(f, &e.Match, cause) && p.trusts(f, e.entry) {
+			if e := &f.Exceptions[i]; !f.teams && e.IsTo(id) && s.isExcepted(f, &e.Match, cause) && p.trusts(f, e.entry) {
 				return true
 			}
 		}

@@ -14,7 +14,7 @@ import (
 
 // The keys of each part of a policy file.
 const (
-	fileKeys      = "version builtin rules allow tools mcp reviewHoldBypassTtlMinutes tests"
+	fileKeys      = "version builtin rules allow tools mcp reviewHoldBypassTtlMinutes tests interventionMode reviewHoldBypassEnabled ssoGroupPolicy"
 	ruleKeys      = "id action reason command actions context writes tools where"
 	exceptionKeys = "rule reason command context paths tools"
 	toolKeys      = "sql shell reads writes"
@@ -57,6 +57,8 @@ func (f *File) parse(text string, builtIn []string) []Problem {
 			f.MCP, f.mcpLine = p.readMCP(value), key.Line
 		case "reviewHoldBypassTtlMinutes":
 			f.ttlMinutes = p.number(value, key.Value, 1, 60)
+		case "interventionMode", "reviewHoldBypassEnabled", "ssoGroupPolicy":
+			p.readServed(key, value)
 		case "tests":
 			for _, item := range p.items(value) {
 				p.readTest(item)

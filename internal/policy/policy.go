@@ -20,7 +20,7 @@ const CodeRule call.Code = "SOP_RULE"
 
 // A Policy is every file that applies to one call. It is not safe for concurrent use.
 type Policy struct {
-	// Files has the user's first, then the others from the outermost folder in.
+	// Files has the team's first, then the user's, then the others from the outermost folder in.
 	Files []*File
 
 	sources Sources
@@ -45,6 +45,9 @@ type File struct {
 	// ttlMinutes is 0 if the file does not set it.
 	ttlMinutes int
 	Tests      []Test
+	Served     Served
+	// teams is set for the control plane's file.
+	teams bool
 
 	// sum is the hash of the text that it was read from.
 	sum string

@@ -109,7 +109,7 @@ func TestTheSchemaHasTheParsersKeys(t *testing.T) {
 	}
 	schema.Definitions["policy"] = object{Properties: schema.Properties}
 	for name, keys := range map[string]string{
-		"policy": fileKeys, "rule": ruleKeys, "exception": exceptionKeys, "tool": toolKeys, "mcp": mcpKeys, "test": testKeys,
+		"policy": fileKeys, "rule": ruleKeys, "exception": exceptionKeys, "tool": toolKeys, "mcp": mcpKeys, "test": testKeys, "sso": ssoKeys,
 	} {
 		if got := slices.Sorted(maps.Keys(schema.Definitions[name].Properties)); !slices.Equal(got, slices.Sorted(strings.FieldsSeq(keys))) {
 			t.Errorf("the schema's %s has %v, and the parser's %s", name, got, keys)

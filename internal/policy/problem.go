@@ -29,10 +29,10 @@ func (p *Policy) doubts() []Problem {
 			ids = append(ids, rule.ID)
 		}
 	}
-	var doubts []Problem
+	doubts := p.unserved()
 	for _, f := range p.Files {
 		for _, e := range f.Exceptions {
-			if !namesAny(e.Rule, ids) {
+			if !f.teams && !namesAny(e.Rule, ids) {
 				doubts = append(doubts, Problem{f.Path, e.Line, fmt.Sprintf("no built-in or local rule is named %.60q; %s", e.Rule, hint(e.Rule, ids)), true})
 			}
 		}

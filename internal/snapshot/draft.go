@@ -22,6 +22,8 @@ const timeLayout = "2006-01-02T15:04:05.000Z"
 
 // A Draft is a snapshot to be written.
 type Draft struct {
+	// Origin names the control plane, so that a refresh from another leaves the file alone.
+	Origin    string
 	Workspace string
 	Generated time.Time
 	Opaque    bool
@@ -34,6 +36,10 @@ type Draft struct {
 	// Records are any others, each as its tag and at most four more columns.
 	Records [][]string
 	Lines   []Line
+	// TeamPolicy is the control plane's policy.yaml, if it has one.
+	TeamPolicy string
+	// ForOthers are the lines that this gate skips, as it has their rules at first hand.
+	ForOthers []Line
 }
 
 // A Line is a rule line.
@@ -94,7 +100,13 @@ func (d Draft) Encode() ([]byte, error) {
 	for _, line := range d.Lines {
 		rows = append(rows, line.columns())
 	}
-	return assemble(d.Workspace, generated, rows)
+	if d.TeamPolicy != "" || len(d.ForOthers) > 0 {
+		rows = append(rows, teamRecord(d.TeamPolicy))
+	}
+	for _, line := range d.ForOthers {
+		rows = append(rows, line.columns())
+	}
+	return assemble(d.Origin, d.Workspace, generated, rows)
 }
 
 func (d Draft) allowlist() []string {
@@ -129,7 +141,7 @@ func (s SSO) record() []string { return []string{"@sso_groups", encodeRecord(s)}
 
 // lines repeats the record's refusals for the readers that know only rule lines.
 func (s SSO) lines() (rows [][]string) {
-	p := ssoPolicy{highRiskTools: s.Policy.HighRiskTools, requiredGroups: s.Policy.RequiredGroups, requireOboFor: s.Policy.RequireOboFor}
+	p := s.Policy.withMember(nil)
 	if s.Member != nil {
 		p.memberGroups = s.Member.SSOGroups
 	}
@@ -150,7 +162,7 @@ func encodeRecord(payload any) string {
 	return base64.StdEncoding.EncodeToString(text)
 }
 
-func assemble(workspace, generated string, rows [][]string) ([]byte, error) {
+func assemble(origin, workspace, generated string, rows [][]string) ([]byte, error) {
 	oneColumn := strings.NewReplacer("\t", " ", "\r", " ", "\n", " ")
 	var body []byte
 	for _, row := range rows {
@@ -159,8 +171,8 @@ func assemble(workspace, generated string, rows [][]string) ([]byte, error) {
 		}
 		body[len(body)-1] = '\n'
 	}
-	text := fmt.Appendf(nil, "# Written by `intutic-gate policy sync`. Any edit makes it unverified.\n%s\n#digest %s\n#workspace %s\n#generated %s\n%s",
-		writerMark, parse("", body).actualDigest, oneColumn.Replace(workspace), generated, body)
+	text := fmt.Appendf(nil, "# Written by `intutic-gate policy sync`. Any edit makes it unverified.\n%s\n#origin %s\n#digest %s\n#workspace %s\n#generated %s\n%s",
+		writerMark, oneColumn.Replace(origin), parse("", body).actualDigest, oneColumn.Replace(workspace), generated, body)
 	if len(text) > maxFileBytes {
 		return nil, fmt.Errorf("the snapshot would be over the limit of %d MiB; the workspace needs fewer rules", maxFileBytes>>20)
 	}

@@ -31,9 +31,12 @@ type file struct {
 	text string // the same memory as data
 
 	digest, workspace, generated   string
-	actualDigest                   string
+	actualDigest, origin           string
 	format, mode                   record
 	sso, mcpRegistry, mcpAllowlist record
+	// team is in base64. From othersFrom on, the rule lines in text are for other readers.
+	team       string
+	othersFrom int
 
 	ssoPolicy func() *ssoPolicy
 	mcpPolicy func() *MCPPolicy
@@ -88,7 +91,7 @@ func readUpTo(path string, limit int) (*file, error) {
 
 // parse takes over data, which must not change afterwards.
 func parse(path string, data []byte) *file {
-	f := &file{path: path, data: data, text: unsafe.String(unsafe.SliceData(data), len(data))}
+	f := &file{path: path, data: data, text: unsafe.String(unsafe.SliceData(data), len(data)), othersFrom: len(data)}
 	f.ssoPolicy, f.mcpPolicy, f.actionIDs = sync.OnceValue(f.decodeSSO), sync.OnceValue(f.decodeMCP), sync.OnceValue(f.findActionIDs)
 
 	// The digest covers the data lines joined by LF. Lines in a row are hashed in
@@ -107,7 +110,7 @@ func parse(path string, data []byte) *file {
 				from = at - 1
 			}
 			if to = at + len(line); line[0] == '@' {
-				f.readRecord(line, number)
+				f.readRecord(line, number, at)
 			}
 		}
 		at += len(line) + 1
@@ -127,13 +130,17 @@ func (f *file) readHeader(line string) {
 		f.workspace = trim(value)
 	case name == "#generated":
 		f.generated = trim(value)
+	case name == "#origin":
+		f.origin = trim(value)
 	}
 }
 
-func (f *file) readRecord(line string, number int) {
+func (f *file) readRecord(line string, number, at int) {
 	if tag, value, ok := strings.Cut(line, "\t"); ok {
 		if r := f.recordFor(tag); r != nil {
 			*r = record{value: value, line: number}
+		} else if tag == teamTag {
+			f.readTeam(value, at)
 		}
 	}
 }

@@ -38,7 +38,7 @@ func (f *file) ruleLines() lineReader {
 	if f == nil {
 		return lineReader{}
 	}
-	return lineReader{rest: f.text}
+	return lineReader{rest: f.text[:f.othersFrom]}
 }
 
 func (r *lineReader) next() bool {
@@ -117,7 +117,7 @@ func (f *file) hasRules() bool {
 			return true
 		}
 	}
-	return false
+	return f.team != ""
 }
 
 // A Rule describes one rule line.

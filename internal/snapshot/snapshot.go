@@ -75,6 +75,14 @@ func Load(src Source) *Snapshot {
 // Problem says why the snapshot is unverified and how to mend it, or is "".
 func (s *Snapshot) Problem() string { return s.problem }
 
+// Workspace returns the id of the workspace that the snapshot in force is for, if it names one.
+func (s *Snapshot) Workspace() string {
+	if s.inForce == nil {
+		return ""
+	}
+	return s.inForce.workspace
+}
+
 func (s *Snapshot) unverified() bool { return s.problem != "" }
 
 // State returns the state of the file itself, not of a copy that stands in for it.

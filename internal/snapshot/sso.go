@@ -15,6 +15,21 @@ type ssoPolicy struct {
 	memberGroups []string
 }
 
+func (p *SSOPolicy) withMember(groups []string) *ssoPolicy {
+	return &ssoPolicy{highRiskTools: p.HighRiskTools, requiredGroups: p.RequiredGroups, requireOboFor: p.RequireOboFor, memberGroups: groups}
+}
+
+// Check refuses a tool that a member of these groups is not cleared for. A nil policy clears everybody.
+func (p *SSOPolicy) Check(tool string, groups []string) []call.Finding {
+	if p == nil {
+		return nil
+	}
+	if id, reason := p.withMember(groups).refusal(tool, true); id != "" {
+		return refuse(call.CodeSSOGroup, id, "%s", reason)
+	}
+	return nil
+}
+
 func (f *file) decodeSSO() *ssoPolicy {
 	payload := f.sso.object()
 	policy := payload.Get("policy")

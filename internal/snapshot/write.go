@@ -1,11 +1,12 @@
 package snapshot
 
 import (
+	"bytes"
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -21,53 +22,75 @@ func (d Draft) Write(path string) error {
 	return atomicfile.Write(path, text, 0o444)
 }
 
-// CheckReplaceable returns nil if there is no snapshot at path, or one that this
+// A Written is the file that a new snapshot would replace.
+type Written struct{ file *file }
+
+// Replaceable returns what is at path if that is nothing, or a snapshot that this
 // release of the gate could have written. The error says whose it is otherwise.
-func CheckReplaceable(path string) error {
+func Replaceable(path string) (Written, error) {
+	none := Written{parse(path, nil)}
 	f, err := readFile(path)
 	switch {
 	case isMissing(err), err == nil && f.text == "":
-		return nil
+		return none, nil
 	case err != nil:
-		return fmt.Errorf("%s cannot be read (%w)", path, err)
+		return none, fmt.Errorf("%s cannot be read (%w)", path, err)
 	case !strings.Contains(f.text, "\n"+writerMark):
-		return fmt.Errorf("%s was written by another program, such as Intutic's daemon", path)
+		return none, fmt.Errorf("%s was written by another program, such as Intutic's daemon", path)
 	case f.isNewer():
-		return fmt.Errorf("%s was written by a newer intutic-gate", path)
+		return none, fmt.Errorf("%s was written by a newer intutic-gate", path)
 	}
-	return nil
+	return Written{f}, nil
 }
 
-// ForgetMember rewrites a snapshot of ours so that it clears its member for no
-// SSO group, and reports whether that changed it. Its other rules and its age stay.
-func ForgetMember(path string) (bool, error) {
-	f, err := readFile(path)
-	if err != nil || CheckReplaceable(path) != nil || f.verify("") != nil {
-		return false, nil // nothing of ours clears anybody
+// Origin is the draft's that the file was written from.
+func (w Written) Origin() string { return w.file.origin }
+
+// OthersIDs lists the ids of the lines that are there for other readers.
+func (w Written) OthersIDs() []string {
+	var ids []string
+	for lines := (lineReader{rest: w.file.text[w.file.othersFrom:]}); lines.next(); {
+		ids = append(ids, lines.id)
 	}
+	return ids
+}
+
+// Matches reports whether the file differs from the draft only in being up to a day older.
+func (w Written) Matches(d Draft) bool {
+	generated, err := time.Parse(time.RFC3339, w.file.generated)
+	if err != nil || d.Generated.Sub(generated).Abs() > 24*time.Hour {
+		return false
+	}
+	d.Generated = generated
+	text, err := d.Encode()
+	return err == nil && bytes.Equal(text, w.file.data)
+}
+
+// ForgetMember rewrites the file so that it clears its member for no SSO group,
+// and reports whether that changed it. Its other rules and its age stay.
+func (w Written) ForgetMember() (bool, error) {
+	f := w.file
 	var sso SSO
 	payload, _ := base64.StdEncoding.DecodeString(f.sso.value)
-	if json.Unmarshal(payload, &sso) != nil || sso.Member == nil {
-		return false, nil
+	if f.verify("") != nil || json.Unmarshal(payload, &sso) != nil || sso.Member == nil {
+		return false, nil // it clears nobody
 	}
 	sso.Member = nil
-	var records, lines [][]string
+	var rows [][]string
 	for line := range strings.SplitSeq(f.text, "\n") {
 		switch row := strings.Split(line, "\t"); {
 		case line == "" || line[0] == '#' || strings.HasPrefix(line, ssoRulePrefix):
 		case row[0] == "@sso_groups":
-			records = append(records, sso.record())
-		case line[0] == '@':
-			records = append(records, row)
+			rows = append(append(rows, sso.record()), sso.lines()...)
 		default:
-			lines = append(lines, row)
+			rows = append(rows, row)
 		}
 	}
-	text, err := assemble(f.workspace, f.generated, slices.Concat(records, sso.lines(), lines))
+	text, err := assemble(f.origin, f.workspace, f.generated, rows)
 	if err != nil {
 		return false, err
 	}
-	return true, atomicfile.Write(path, text, 0o444)
+	return true, atomicfile.Write(f.path, text, 0o444)
 }
 
 // CheckPortable says why a pattern is outside what POSIX and JavaScript
