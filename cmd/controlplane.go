@@ -17,7 +17,9 @@ import (
 // patientTimeout is for a request that no tool call waits for.
 const patientTimeout = 10 * time.Second
 
-func (s *setup) credentialsFile() string { return s.config.Home + "/.intutic/credentials.json" }
+func credentialsIn(home string) string { return home + "/.intutic/credentials.json" }
+
+func (s *setup) credentialsFile() string { return credentialsIn(s.config.Home) }
 
 // givenAccount is as much of an account as the settings hold.
 func (s *setup) givenAccount() controlplane.Account {
@@ -52,7 +54,7 @@ func (s *setup) join(account controlplane.Account) {
 		ReadOnlyTools: strings.Fields(strings.ReplaceAll(s.settings.GetString("read-only-tools"), ",", " ")),
 		StartCourier:  func() error { return errand{Account: account, StateDir: s.config.StateDir}.start(stageDetach) },
 		StartRefresh: func() error {
-			return errand{Account: account, StateDir: s.config.StateDir, SnapshotPath: s.config.SnapshotPath, CredentialsFile: s.credentialsFile()}.start(stageDetach)
+			return errand{Account: account, StateDir: s.config.StateDir, SnapshotPath: s.config.SnapshotPath}.start(stageDetach)
 		},
 	}
 }

@@ -26,9 +26,8 @@ const (
 type errand struct {
 	Account  controlplane.Account `json:"account"`
 	StateDir string               `json:"stateDir"`
-	// With these it refreshes the snapshot. Without, it is the courier of the events.
-	SnapshotPath    string `json:"snapshotPath"`
-	CredentialsFile string `json:"credentialsFile"`
+	// With a SnapshotPath it refreshes that file. Without, it is the courier of the events.
+	SnapshotPath string `json:"snapshotPath"`
 }
 
 func (e errand) start(stage string) error {

@@ -103,13 +103,20 @@ func (s *setup) sync(ctx context.Context, job team.Sync) (syncResult, error) {
 // refresh is a sync in the background. A project's harness settings can name
 // another control plane, so it takes over the snapshot only for the stored login.
 func (e errand) refresh(ctx context.Context) error {
+	home, err := homeDir()
+	if err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(ctx, longestSync)
 	defer cancel()
-	_, err := team.Sync{
+	_, err = team.Sync{
 		Client: controlplane.NewClient(e.Account, patientTimeout), SnapshotPath: e.SnapshotPath, StateDir: e.StateDir, BuiltIn: eval.BuiltInIDs(),
 		Wanted: func(origin string) bool {
-			stored, _ := controlplane.Resolve(controlplane.Account{}, e.CredentialsFile) // a broken login is none
-			return origin == e.Account.Label() || stored == e.Account
+			if origin == e.Account.Label() {
+				return true
+			}
+			stored, _ := controlplane.Resolve(controlplane.Account{}, credentialsIn(home)) // a broken login is none
+			return stored == e.Account && (origin == "" || e.SnapshotPath == eval.DefaultSnapshotPath(home))
 		},
 	}.Run(ctx)
 	return err

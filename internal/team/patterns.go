@@ -15,7 +15,7 @@ import (
 
 // The ends of the names by which SDK gates know these tools.
 const (
-	shellTools        = "bash shell run_command runcommand execute_command terminal execute exec"
+	shellTools        = "bash shell run_command runcommand execute_command run_shell_command terminal execute exec"
 	fileChangingTools = "write write_file writefile create_file createfile edit edit_file editfile str_replace delete_file deletefile " +
 		"remove_file rm_file move_file movefile rename_file rename"
 )

@@ -2,6 +2,7 @@ package controlplanetest
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,7 @@ import (
 //	controlplane bypass-ttl DURATION       negative expires every approval; 0 writes none
 //	controlplane requests [ROUTE]          prints the requests since it was last asked
 //	controlplane events [N]                prints the same of events, once there are N
+//	controlplane await FILE                waits until a background process has written FILE
 //
 // A ROUTE is login, whoami, hook-gate, hook-events, sop-rules, policy, sync-config,
 // holds, bypasses, decisions, decision or review.
@@ -73,6 +75,8 @@ func (s *script) run(verb string, args []string) {
 		s.printRequests(args[0])
 	case "events":
 		s.printEvents(s.number("0" + args[0]))
+	case "await":
+		s.await(args[0], func() bool { _, err := os.Stat(s.ts.MkAbs(args[0])); return err == nil })
 	default:
 		s.ts.Fatalf("controlplane has no verb %q", verb)
 	}
@@ -90,19 +94,20 @@ func (s *script) printRequests(route string) {
 
 func (s *script) printEvents(want int) {
 	var fresh []controlplane.Event
-	for giveUp := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
-		if fresh = s.server.Events()[s.eventsShown:]; len(fresh) >= want {
-			break
-		}
-		if time.Now().After(giveUp) {
-			s.ts.Fatalf("%d events arrived, want %d", len(fresh), want)
-		}
-	}
+	s.await(fmt.Sprint(want, " events"), func() bool { fresh = s.server.Events()[s.eventsShown:]; return len(fresh) >= want })
 	s.eventsShown += len(fresh)
 	out := s.ts.Stdout()
 	for _, event := range fresh {
 		s.ts.Check(json.MarshalWrite(out, event))
 		fmt.Fprintln(out)
+	}
+}
+
+func (s *script) await(what string, arrived func() bool) {
+	for giveUp := time.Now().Add(time.Minute); !arrived(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(giveUp) {
+			s.ts.Fatalf("%s did not arrive", what)
+		}
 	}
 }
 
