@@ -12,7 +12,8 @@ type Request struct {
 	Files    []FileUse
 	SQL      []string
 
-	dir string
+	dir       string
+	onWindows bool
 }
 
 // A Command is a command line, or a program with its arguments, in a call.
@@ -23,6 +24,8 @@ type Command struct {
 	// Dir is the command's own folder, which may be relative to the call's.
 	Dir    string
 	Syntax Syntax
+	// OnWindows is set where the tool runs the user's own shell, which is most likely PowerShell.
+	OnWindows bool
 }
 
 // Syntax says how sure it is that a command is POSIX shell.
@@ -36,6 +39,8 @@ const (
 	MaybeShell
 	// Shell is refused if it does not parse.
 	Shell
+	// PowerShell is read as nothing else.
+	PowerShell
 )
 
 // A Declaration names the arguments of a tool that the gate does not know.
@@ -49,6 +54,8 @@ func ReadRequest(c *Call, declared []Declaration) (Request, error) {
 	var r Request
 	name := strings.ToLower(strings.TrimSpace(c.Tool))
 	syntax := shellSyntax(name)
+	// These two have a tool of its own for PowerShell. The others call any shell "bash".
+	r.onWindows = hasDrive(c.Dir) && c.Harness != "claude" && c.Harness != "copilot"
 	r.dir = OwnDir(c)
 	if c.InOwnDir {
 		r.dir = ""
@@ -64,7 +71,7 @@ func ReadRequest(c *Call, declared []Declaration) (Request, error) {
 			return r, err
 		}
 	}
-	if syntax == Shell && len(r.Commands)+len(r.SQL) == 0 && !c.Input.Get("restart").IsTrue() {
+	if (syntax == Shell || name == "powershell") && len(r.Commands)+len(r.SQL) == 0 && !c.Input.Get("restart").IsTrue() {
 		return r, noCommand(c, commandKeys[0])
 	}
 	return r, nil
@@ -105,7 +112,7 @@ var (
 		"shell_command", "execute_bash", "pre_run_command",
 	}
 	// These take a command line too, but not always one in POSIX shell.
-	nearShellTools = [...]string{"powershell", "monitor", "send_to_terminal", "start_process"}
+	nearShellTools = [...]string{"monitor", "send_to_terminal", "start_process"}
 )
 
 func shellSyntax(tool string) Syntax {
@@ -116,6 +123,8 @@ func shellSyntax(tool string) Syntax {
 	switch {
 	case slices.Contains(shellTools[:], tool):
 		return Shell
+	case hasSuffix("powershell"), hasSuffix("pwsh"):
+		return PowerShell
 	// A name such as mcp__db__execute only looks like a shell's.
 	case slices.ContainsFunc(shellTools[:], hasSuffix), slices.ContainsFunc(nearShellTools[:], hasSuffix):
 		return MaybeShell
@@ -125,7 +134,7 @@ func shellSyntax(tool string) Syntax {
 
 // readCommands reads every key, so that a harmless one cannot hide another.
 func (r *Request) readCommands(input *Value, keys []string, syntax Syntax) {
-	base := Command{Syntax: syntax, Dir: r.dir}
+	base := Command{Syntax: syntax, Dir: r.dir, OnWindows: r.onWindows}
 	if input.IsString() && syntax != NotShell {
 		r.addCommand(base, input, nil)
 	}

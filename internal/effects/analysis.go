@@ -86,11 +86,12 @@ func (a *Analysis) addCommand(command call.Command) {
 	case command.Argv != nil:
 		err = a.Script.AddArgv(command.Argv, dir)
 	default:
-		err = a.Script.AddLine(command.Line, dir)
+		err = a.addLine(command, dir)
 	}
-	if _, isSyntax := errors.AsType[*shell.SyntaxError](err); !isSyntax || command.Syntax == call.Shell {
-		a.fail(err)
+	if command.Syntax != call.Shell {
+		err = exceptSyntax(err)
 	}
+	a.fail(err)
 }
 
 // resolve makes a tool's path absolute, as the tool would.

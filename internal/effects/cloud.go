@@ -44,6 +44,7 @@ var cloudTools = [...]tool{
 		names: "gsutil", flags: "-h= -o= -u= -x=", dry: "rsync -n", does: storageCopy,
 		harms: []harm{{"rb,rm -r|-R,rsync -d * gs://*", CloudStorage}}, acts: []act{{"rm", DestroyData}},
 	},
+	{names: "remove-azresourcegroup|remove-azvm|remove-azsql*|remove-azstorageaccount|remove-azakscluster|remove-azkeyvault|remove-azwebapp|remove-ec2instance|remove-s3bucket|remove-rdsdb*", harms: []harm{{always, CloudDelete}}},
 	{
 		names: "az", does: azure,
 		flags: "-n|--name= -g|--resource-group= --subscription= -o|--output= --query= -i|--image= --yaml= -f|--file= --source= --mode=",

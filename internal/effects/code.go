@@ -54,7 +54,7 @@ func inlineLanguage(language shell.Language) (inline.Language, bool) {
 		return inline.Perl, true
 	case shell.PHP:
 		return inline.PHP, true
-	case shell.Shell, shell.Native:
+	case shell.Shell, shell.PowerShell, shell.Batch, shell.Native:
 	}
 	return "", false
 }
@@ -69,6 +69,7 @@ func (r *Run) runsDownload() bool {
 	for at, unknown := range r.a.Script.Unknowns(text) {
 		before := strings.TrimRight(text[:at], " \t")
 		starts := before == "" || strings.ContainsAny(before[len(before)-1:], "\n;&|(") && (r.Code.Language == shell.Shell || !strings.HasSuffix(before, "("))
+		starts = starts || r.Code.Language == shell.PowerShell && strings.HasSuffix(before, "{")
 		if starts && r.a.flowOfUnknown(unknown).download {
 			return true
 		}

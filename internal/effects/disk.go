@@ -19,6 +19,9 @@ var diskTools = [...]tool{
 	{names: "mdadm", dry: "!--zero-superblock|--create|-C", does: formats},
 	{names: "lvremove|vgremove|pvremove|pvcreate|lvreduce", dry: "-t|--test", harms: []harm{{"*", DiskFormat}}},
 	{names: "zfs|zpool", dry: "-n", harms: []harm{{"destroy|labelclear,rollback -r|-R", DiskFormat}}},
+	{names: "format-volume|clear-disk|remove-partition", harms: []harm{{always, DiskFormat}}},
+	{names: "format|format.com", harms: []harm{{"*:|*:/", DiskFormat}}},
+	{names: "vssadmin|wbadmin", harms: []harm{{"delete|Delete", Backups}}},
 	{names: "btrfs", harms: []harm{{"subvolume|subvol|sub delete|del", DiskFormat}}},
 	{names: "diskutil", harms: []harm{{"erase*|zeroDisk|randomDisk|secureErase|partitionDisk|reformat,apfs delete*|erase*", DiskFormat}}},
 }

@@ -41,7 +41,7 @@ func (g *Gate) newCall(incoming *call.Call, mode Mode) *Call {
 		return c
 	}
 	c.Places = &place.Map{Home: config.Home, Disk: config.Disk}
-	if dir := filepath.ToSlash(config.Getenv("TMPDIR")); place.IsAbs(dir) {
+	if dir := filepath.ToSlash(cmp.Or(config.Getenv("TMPDIR"), config.Getenv("TEMP"))); place.IsAbs(dir) {
 		c.Places.TempDir = place.Join("/", dir)
 	}
 	c.Places.Project = g.project(c)

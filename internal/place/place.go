@@ -101,15 +101,22 @@ func (m *Map) allRoots() []root {
 // Within reports whether p is dir or lies under it.
 func Within(p, dir string) bool {
 	rest, ok := strings.CutPrefix(p, dir)
-	return ok && dir != "" && (rest == "" || rest[0] == '/' || dir == "/")
+	return ok && dir != "" && (rest == "" || rest[0] == '/' || dir[len(dir)-1] == '/')
 }
 
 // Join resolves p against the absolute folder dir, without looking at the disk.
 func Join(dir, p string) string {
-	if IsAbs(p) {
+	if !IsAbs(p) {
+		if !IsAbs(dir) || dir[0] == '/' {
+			return path.Join(dir, p)
+		}
+		p = dir + "/" + p
+	}
+	if p[0] == '/' {
 		return path.Clean(p)
 	}
-	return path.Join(dir, p)
+	// A drive's root keeps its slash, and nothing lies above it.
+	return p[:2] + path.Clean(p[2:])
 }
 
 // IsAbs reports whether p is absolute, with or without a drive letter.

@@ -131,6 +131,10 @@ func (w *walker) unwrap(p *Program) bool {
 		return w.fd(p)
 	case "xargs", "gxargs":
 		return w.xargs(p)
+	case "pwsh", "powershell", "pwsh-preview":
+		return w.powerShell(p, name)
+	case "cmd":
+		return w.cmd(p)
 	case "parallel":
 		return w.parallel(p)
 	case "npm", "pnpm", "yarn", "bun", "lerna":

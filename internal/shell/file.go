@@ -14,9 +14,10 @@ import (
 func (w *walker) runFile(p *Program, language Language) bool {
 	code := w.openScript(p, p.Args[0], language)
 	p.Code.Args = p.Args[1:]
-	if language != Shell || IsUnknown(code) {
+	if !language.followed() || IsUnknown(code) {
 		return false
 	}
+	code = w.asShell(code, language, p.Args[1:])
 	w.newShell(func() {
 		w.setArgs(p.marked(p.Args))
 		w.runScript(p.Code.File, code)
@@ -46,7 +47,7 @@ func (w *walker) openScript(p *Program, name string, language Language) string {
 	text := w.content(file.Path)
 	file.Written = w.script.storedFile(text) == ""
 	p.Code = &Code{Language: language, Text: text, File: file}
-	if language != Shell {
+	if !language.followed() {
 		return text
 	}
 	return w.script.Load(text)

@@ -149,6 +149,9 @@ func (w *walker) executable(p *Program) bool {
 	if p.Parent != nil && path.Ext(p.Args[0]) == ".py" {
 		return w.runFile(p, Python) // as runners such as uv do
 	}
+	if language, ok := windowsScript(p.Args[0]); ok {
+		return w.runFile(p, language)
+	}
 	if !strings.Contains(p.Args[0], "/") {
 		return false
 	}
@@ -168,6 +171,9 @@ func languageOf(name, head string) Language {
 		return Shell
 	}
 	for word := range strings.FieldsSeq(command) {
+		if ProgramName(word) == "pwsh" {
+			return PowerShell
+		}
 		if in := findInterpreter(ProgramName(word)); in != nil {
 			return in.language
 		}

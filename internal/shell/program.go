@@ -119,6 +119,8 @@ const (
 	Ruby       Language = "ruby"
 	Perl       Language = "perl"
 	PHP        Language = "php"
+	PowerShell Language = "powershell"
+	Batch      Language = "batch"
 	// Native is a file that is run directly, and is none of the above.
 	Native Language = "native"
 )
