@@ -7,8 +7,8 @@ import (
 	"intutic-gate/internal/call"
 )
 
-// policyNames returns the names under which a policy knows a harness's tool: Claude Code's.
-func policyNames(tool string) []string {
+// PolicyNames returns the names under which a policy knows a harness's tool: Claude Code's.
+func PolicyNames(tool string) []string {
 	switch tool {
 	case "monitor", "send_to_terminal", "pre_run_command", "post_run_command":
 		return []string{"Bash"}
@@ -40,7 +40,7 @@ func policyNames(tool string) []string {
 
 func (d *draft) addAliases() {
 	tool := strings.ToLower(strings.TrimSpace(d.Tool))
-	d.alias(policyNames(tool)...)
+	d.alias(PolicyNames(tool)...)
 	switch tool {
 	case "edit", "editor", "str_replace_editor", "str_replace_based_edit_tool":
 		d.aliasByUse()
