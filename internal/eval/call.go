@@ -38,6 +38,7 @@ func (g *Gate) newCall(incoming *call.Call, mode Mode) *Call {
 	if config.Sandbox.exists() {
 		incoming.Dir = cmp.Or(incoming.Dir, config.Sandbox.Root)
 		c.Places = config.Sandbox.places(incoming.SessionID)
+		c.Places.Mirror = place.Mirror{Host: config.RepoRoot, Of: config.Sandbox.Root}
 		return c
 	}
 	c.Places = &place.Map{Home: config.Home, Disk: config.Disk}

@@ -60,7 +60,7 @@ func (g *Gate) holdRequest(d *Decision) holds.Request {
 // approval must not outlive an edit.
 func (g *Gate) readDependencies(ctx context.Context, d *Decision) {
 	c := d.Call
-	reader := manifestReader{disk: c.Places.Disk, seen: map[string]bool{}}
+	reader := manifestReader{disk: c.deployDisk(), seen: map[string]bool{}}
 	for _, run := range c.Analysis.Runs {
 		if run.Program == nil || run.Idle {
 			continue

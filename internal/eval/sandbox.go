@@ -19,7 +19,9 @@ type Sandbox struct {
 func (s Sandbox) exists() bool { return s.Root != "" }
 
 func (s Sandbox) places(sessionID string) *place.Map {
-	places := &place.Map{Home: s.home(), Disk: place.Disk{}.Recording()}
+	places := &place.Map{Home: s.Home(), Disk: place.Disk{}.Recording()}
+	// Each session has a sandbox of its own, so an approval for one is none for another.
+	places.Disk.Note("sandbox", sessionID)
 	if places.CanBeProject(s.Root) {
 		places.Project = s.Root
 	}
@@ -29,8 +31,8 @@ func (s Sandbox) places(sessionID string) *place.Map {
 	return places
 }
 
-// home is the home that holds the root, or else a stand-in.
-func (s Sandbox) home() string {
+// Home returns the home that holds the root, or else a stand-in.
+func (s Sandbox) Home() string {
 	if rest, inHome := strings.CutPrefix(s.Root, "/home/"); inHome {
 		user, _, _ := strings.Cut(rest, "/")
 		return "/home/" + user

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"strings"
 )
 
@@ -60,4 +61,19 @@ func named(err error, p string) error {
 		failure.Path = p
 	}
 	return err
+}
+
+// A Mirror is a folder of this machine that is a copy of one on another.
+type Mirror struct{ Host, Of string }
+
+// FromHost returns where a folder of this machine lies on the call's, going by the mirror.
+func (m *Map) FromHost(dir string) string {
+	if m.Mirror.Host == "" || dir == "" {
+		return dir
+	}
+	rel, err := filepath.Rel(m.Mirror.Host, dir)
+	if err != nil {
+		return dir
+	}
+	return path.Join(m.Mirror.Of, filepath.ToSlash(rel))
 }

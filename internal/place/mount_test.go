@@ -48,3 +48,13 @@ func TestAMountHoldsOneFolderAndNothingElse(t *testing.T) {
 		t.Error("what was read through the mount is not recorded")
 	}
 }
+
+func TestAMirrorMapsFoldersOfThisMachine(t *testing.T) {
+	t.Parallel()
+	m := Map{Mirror: Mirror{Host: "/home/dev/src/app", Of: "/workspace/app"}}
+	for dir, want := range map[string]string{"": "", "/home/dev/src/app": "/workspace/app", "/home/dev/src/app/db": "/workspace/app/db", "/home/dev/src": "/workspace"} {
+		if got, same := m.FromHost(dir), new(Map).FromHost(dir); got != want || same != dir {
+			t.Errorf("%q is %q, want %q; with no mirror it is %q", dir, got, want, same)
+		}
+	}
+}

@@ -32,6 +32,8 @@ type Map struct {
 	TempDir string
 	// Disk is the zero Disk on a machine whose files cannot be seen.
 	Disk Disk
+	// Mirror is set on such a machine if this one has a copy of a folder of it.
+	Mirror Mirror
 
 	roots []root
 }

@@ -44,7 +44,7 @@ func (s *Subject) changed() []change {
 
 // roots returns the folders that a file's relative globs start from, under each of their names.
 func (s *Subject) roots(f *File) []string {
-	root := cmp.Or(f.Root, s.Places.Project, s.Call.Dir)
+	root := cmp.Or(s.Places.FromHost(f.Root), s.Places.Project, s.Call.Dir)
 	if s.rootsOf[root] == nil {
 		roots := []string{root, s.Places.Disk.Real(root)}
 		if root == s.Places.Project {
@@ -101,6 +101,9 @@ func (s *Subject) reaches(t effects.Target, root, glob string) bool {
 	start, _ := doublestar.SplitPattern(t.Path)
 	if !place.Within(fixed, start) && !place.Within(start, fixed) {
 		return false
+	}
+	if s.Places.Disk.OnHost(root) == "" {
+		return t.Covers(root + "/" + glob) // in a sandbox, the files must be taken to exist
 	}
 	// Glob takes ** for one level, so it is also tried as none.
 	found := slices.Concat(s.Places.Disk.Glob(root+"/"+glob), s.Places.Disk.Glob(strings.ReplaceAll(root+"/"+glob, "/**/", "/")))
