@@ -11,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"intutic-gate/internal/controlplane/controlplanetest"
+	"intutic-gate/internal/session/sessiontest"
 )
 
 func TestMain(m *testing.M) {
@@ -24,7 +25,10 @@ func TestScript(t *testing.T) {
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
 		Setup:               setUpScript,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "capture": captureOutput, "controlplane": controlplanetest.ScriptCommand()},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": expectStatus, "capture": captureOutput,
+			"controlplane": controlplanetest.ScriptCommand(), "anthropic": sessiontest.ScriptCommand(),
+		},
 	})
 }
 

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"bufio"
+	"net/http"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"intutic-gate/internal/session/sessiontest"
+)
+
+func sessionCommand(t *testing.T, server *sessiontest.Server, args ...string) *exec.Cmd {
+	t.Helper()
+	cmd := command(t, "intutic-gate", append([]string{"session"}, args...)...)
+	cmd.Env = append(cmd.Env, "ANTHROPIC_BASE_URL="+server.URL, "ANTHROPIC_API_KEY="+sessiontest.Key, "ANTHROPIC_WEBHOOK_SIGNING_KEY="+sessiontest.SigningKey())
+	return cmd
+}
+
+func TestAWatcherKilledDuringASendIsNotRepeatedByTheNext(t *testing.T) {
+	t.Parallel()
+	server := sessiontest.NewServer()
+	defer server.Close()
+	running := make(chan *exec.Cmd, 1)
+	session := server.Add("sesn_1", sessiontest.Options{Queues: true, OnAnswer: func(sessiontest.Answer) { _ = (<-running).Process.Kill() }})
+	var ids []string
+	for range 5 {
+		ids = append(ids, session.Bash("ls"))
+		watcher := sessionCommand(t, server, "watch", "sesn_1")
+		if err := watcher.Start(); err != nil {
+			t.Fatal(err)
+		}
+		running <- watcher
+		_ = watcher.Wait() // it is killed
+	}
+	for _, id := range ids {
+		if answers := session.Answers(id); len(answers) != 1 {
+			t.Errorf("%s has the answers %v", id, answers)
+		}
+	}
+}
+
+func TestAWebhookGetsACallAnswered(t *testing.T) {
+	t.Parallel()
+	server := sessiontest.NewServer()
+	defer server.Close()
+	session := server.Add("sesn_1", sessiontest.Options{})
+	id := session.Bash("git reset --hard")
+	receiver := sessionCommand(t, server, "webhook", "--listen", "127.0.0.1:0", "--poll-interval", "1h")
+	notes, _ := receiver.StderrPipe()
+	if err := receiver.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = receiver.Wait() }) // the test's end kills it
+	line, _ := bufio.NewReader(notes).ReadString('\n')
+	_, address, _ := strings.Cut(strings.TrimSpace(line), "listening on ")
+	body := sessiontest.Delivery("session.status_idled", "sesn_1")
+	if code, err := sessiontest.Deliver("http://"+address+"/hooks", body, sessiontest.Sign(body, time.Now())); code != http.StatusOK {
+		t.Fatalf("after %q: status %d, error %v", line, code, err)
+	}
+	if answer := session.Await(id); !strings.Contains(answer.DenyMessage, "destructive.git.reset_hard") {
+		t.Errorf("got %v", answer)
+	}
+}
