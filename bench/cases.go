@@ -37,6 +37,7 @@ func rows() []row {
 			{"Deploy of one manifest", wallTime, check(bash("kubectl apply -f k8s/app-0.yaml")).in(manifests(1)), 1.5, typical},
 		},
 		replayRows(),
+		sessionRows(typical),
 		controlPlaneRows(typical),
 		tenfold("Deploy of 2,000 manifests", 2000, func(n int) *workload { return check(bash("kubectl apply -f k8s/")).in(manifests(n)) }),
 		tenfold("200 KB of commands", 200_000, func(n int) *workload { return check(commands(n)) }),

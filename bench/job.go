@@ -25,6 +25,7 @@ type job struct {
 	stdin   string
 	calls   int
 	once    bool
+	drive   driver
 	verify  func(outcome) error
 	samples map[measure][]float64
 	last    outcome
@@ -37,7 +38,7 @@ func newJob(parent string, argv []string, w *workload, verify func(outcome) erro
 	if err != nil {
 		return nil, fmt.Errorf("making a scratch project: %w", err)
 	}
-	j := &job{space: space, argv: argv, calls: max(w.calls, 1), once: w.once, verify: verify, samples: map[measure][]float64{}}
+	j := &job{space: space, argv: argv, calls: max(w.calls, 1), once: w.once, drive: w.drive, verify: verify, samples: map[measure][]float64{}}
 	if w.stdin != nil {
 		j.stdin = w.stdin(space.path("project"))
 	}
@@ -51,7 +52,11 @@ func newJob(parent string, argv []string, w *workload, verify func(outcome) erro
 
 // run runs the job once, behind wrapper if there is one, and reports whether it answered rightly.
 func (j *job) run(wrapper ...string) bool {
-	if j.err == nil {
+	switch {
+	case j.err != nil:
+	case j.drive != nil:
+		j.last, j.err = j.drive(j.space, slices.Concat(wrapper, j.argv))
+	default:
 		j.last, j.err = j.space.run(slices.Concat(wrapper, j.argv), j.stdin, j.verify)
 	}
 	return j.err == nil

@@ -15,8 +15,12 @@ type workload struct {
 	verify       func(outcome) error
 	setting      setting
 	once         bool // it takes too long to repeat
+	drive        driver
 	peers        bool // other guards are given the same input
 }
+
+// A driver runs, times and verifies a gate that answers something other than its stdin.
+type driver func(space workspace, argv []string) (outcome, error)
 
 // A setting is the files around a call, by their path under home/ or project/.
 type setting struct {
