@@ -129,7 +129,9 @@ func (p *parser) invoke(name value, args []argument, source string) string {
 		}
 		return p.passArguments(parameters, args) + "\n" + functionName(lower)
 	}
-	lower = strings.TrimPrefix(lower, "microsoft.powershell.management/")
+	if module, bare, qualified := strings.Cut(lower, "/"); qualified && strings.HasPrefix(module, "microsoft.powershell.") {
+		lower = bare
+	}
 	if IsCmdlet(lower) {
 		p.note(Sure)
 	}

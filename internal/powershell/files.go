@@ -61,9 +61,7 @@ func fileCmdlets() []cmdlet {
 		{"Pop-Location|popd", signature{}, func(*use) string { return "popd" }},
 		{"Get-Location|gl|pwd", signature{}, func(*use) string { return "pwd" }},
 		{"New-TemporaryFile", signature{}, func(*use) string { return "mktemp" }},
-		{"Join-Path", signature{"path childpath", "path|pspath= childpath|additionalchildpath= resolve"}, func(u *use) string {
-			return `printf '%s\n' ` + single(all([]value{u.get("path"), u.get("childpath")}).joined("/")).paths()
-		}},
+		{"Join-Path", signature{"path childpath", "path|pspath= childpath|additionalchildpath= resolve"}, joinPath},
 		{"Split-Path", signature{"path", pathParameter + " parent leaf leafbase extension resolve"}, func(u *use) string {
 			if u.on("leaf") || u.on("leafbase") || u.on("extension") {
 				return u.onPaths("basename --")
@@ -84,6 +82,12 @@ func (u *use) onPaths(program string) string {
 func (u *use) changeFolder(builtin string) string {
 	stops := strings.EqualFold(u.values["erroraction"].text(), "stop")
 	return line(builtin, u.get("path").paths(), when(stops, "|| exit"))
+}
+
+// joinPath tests its folder, as Join-Path fails where that is empty.
+func joinPath(u *use) string {
+	return "Folder=(" + u.get("path").paths() + ")\n" + variable("Folder").tested() + "\n" +
+		`printf '%s\n' ` + single(all([]value{variable("Folder"), u.get("childpath")}).joined("/")).paths()
 }
 
 func removeItem(u *use) string {
@@ -230,5 +234,5 @@ func (u *use) transfer(program string) string {
 
 // rename gives a file a new name in its own folder.
 func rename(path, name value) string {
-	return "renamed=(" + path.paths() + `)` + "\n" + `mv -n -- "$renamed" "$(dirname "$renamed")"/` + name.arg()
+	return "Renamed=(" + path.paths() + `)` + "\n" + `mv -n -- "$Renamed" "$(dirname "$Renamed")"/` + name.arg()
 }

@@ -4,6 +4,7 @@ import "strings"
 
 // currentItem is $_. PowerShell's variables get lower-case names in bash, and
 // the environment's upper-case ones, since Windows ignores the case of both.
+// The translation's own are in mixed case.
 const currentItem = "psitem"
 
 // variableName reads what follows a $.
