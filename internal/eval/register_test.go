@@ -70,7 +70,8 @@ func TestTheLastGoodRulesOutlastEveryFailure(t *testing.T) {
 		}
 		j.server.Script(controlplane.RouteSOPRules, failure)
 		for range 3 {
-			if j.now = j.now.Add(time.Minute); !blocked() || !blocked() {
+			j.now = j.now.Add(time.Minute)
+			if asking, cached := blocked(), blocked(); !asking || !cached {
 				t.Errorf("%+v: the rule was lost", failure)
 			}
 		}

@@ -103,7 +103,7 @@ func CheckPortable(source string) error {
 	for i := 0; i < len(source); i++ {
 		switch rest := source[i:]; {
 		case rest[0] == '\\':
-			if i++; i == len(source) || !strings.Contains(`\.+*?()|[]{}^$/- `, rest[1:2]) {
+			if i++; i == len(source) || strings.IndexByte(`\.+*?()|[]{}^$/- `, rest[1]) < 0 {
 				return fmt.Errorf("it holds the escape %.2s", rest)
 			}
 		case inClass && strings.HasPrefix(rest, "[:"):

@@ -32,7 +32,7 @@ func (s *Spool) Flush(ctx context.Context, send Sender) (int, error) {
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
 		return 0, fmt.Errorf("waiting for another process to finish with %s: %w", s.dir, err)
 	}
-	defer lock.Unlock()
+	defer lock.Close()
 	d := delivery{spool: s, send: send, limit: controlplane.MaxBatch}
 	// Sealing waits for the backlog, or an outage would leave a file for each attempt.
 	err := d.sendSealed(ctx)
