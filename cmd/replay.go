@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -37,7 +38,7 @@ func newReplayCommand(a *app) *cobra.Command {
 		Short: "Decide recorded calls again, under another policy or with faults",
 		Long: "Decide recorded calls again, and list those whose verdict differs. No call is run, and\n" +
 			"nothing is stored or sent.\n\n" +
-			"A FILE holds journal lines, a chaos run's calls, hook payloads or a Claude Code transcript.\n" +
+			"A FILE holds journal lines, a chaos run's recording, hook payloads or a Claude Code transcript.\n" +
 			"A folder stands for its .jsonl files, and - for stdin.",
 		Example: "  intutic-gate chaos replay ~/.intutic/gate/journal --since 7d --policy new.yaml\n" +
 			"  intutic-gate chaos replay ~/.claude/projects\n" +
@@ -70,6 +71,8 @@ func (f *replayFlags) run(a *app, paths []string) error {
 	if err != nil {
 		return err
 	}
+	// So little stays alive that the default would collect after every few dozen calls.
+	debug.SetGCPercent(300)
 	out := bufio.NewWriterSize(os.Stdout, 64<<10)
 	if f.each {
 		options.Each = replayedPrinter(out, *f.asJSON)
@@ -95,7 +98,7 @@ func (f *replayFlags) conclude(report *replay.Report) error {
 	case report.Calls == 0 && f.failOnChange && f.since+f.until != "":
 		return errors.New("no call was found in that period; widen --since or --until")
 	case report.Calls == 0 && (report.Unreadable > 0 || f.failOnChange || report.Skipped > 0 && f.since+f.until == ""):
-		return errors.New("no call was found; give a journal, a chaos run's calls.jsonl, hook payloads or a Claude Code transcript, one JSON object a line in UTF-8")
+		return errors.New("no call was found; give a journal, a chaos run's recording.jsonl, hook payloads or a Claude Code transcript, one JSON object a line in UTF-8")
 	case f.failOnChange && report.Compared == 0:
 		return errors.New("these calls have no recorded verdict to compare with; add --policy, --snapshot or --baseline FILE")
 	case f.failOnChange && report.Changed > 0:

@@ -44,7 +44,7 @@ func readReplayPlan(source string) (*chaos.Plan, error) {
 	}
 	e, err := experiment.Load(source, experiment.Overrides{})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("--plan takes a plan in JSON, or an experiment: %w", err)
 	}
 	// A run draws a canary at random. A replay must say the same every time.
 	return &chaos.Plan{Canary: chaos.CanaryPrefix + "0000", Faults: e.Faults}, nil

@@ -46,7 +46,7 @@ func describeReplayed(c *replay.Call, notes []string) string {
 	if notes != nil {
 		text += call.Printable("  [" + strings.Join(notes, ", ") + "]")
 	}
-	return text + "  " + faint(call.Printable(c.Place.String()))
+	return text + "  " + faint(call.Printable(c.FileLine()))
 }
 
 func printReplay(r *replay.Report) {
@@ -97,6 +97,6 @@ func printUnreadable(out io.Writer, r *replay.Report) {
 		fmt.Fprintf(out, "  %-11s %s\n", "Unreadable", counted(r.Unreadable, "line"))
 	}
 	for _, p := range r.Problems {
-		fmt.Fprintln(out, "   ", call.Printable(p.Place.String()+": "+p.Reason))
+		fmt.Fprintln(out, "   ", call.Printable(p.FileLine()+": "+p.Reason))
 	}
 }

@@ -28,7 +28,7 @@ func (w *Writer) leaveWaiting(body []byte) error {
 	if len(listWaiting(w.dir)) >= mostWaiting {
 		return fmt.Errorf("%s is locked, and %d entries already wait", w.headFile.Name(), mostWaiting)
 	}
-	line := append(body, bodyEnd...)
+	line := slices.Concat(body, []byte(bodyEnd))
 	file, err := create(waitingPath(w.dir, keyOf(line)), os.O_WRONLY|os.O_EXCL)
 	if err != nil {
 		return err

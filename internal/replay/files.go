@@ -23,7 +23,8 @@ type Place struct {
 	Line int    `json:"line"`
 }
 
-func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+// FileLine returns "FILE:LINE".
+func (p Place) FileLine() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
 
 // listFiles opens out folders. A path that is missing fails before anything is read.
 func listFiles(paths []string) ([]string, error) {

@@ -92,6 +92,7 @@ func TestFormats(t *testing.T) {
 		{"a later journal", `{"v":2,"id":"d_1"}`, "", 0, 1},
 		{"a run's events", `{"ts":"","runId":"run-1","component":"gate","type":"tool_call","tool":"Bash","ok":true}`, "", 1, 0},
 		{"a transcript", `{"type":"summary"}` + "\n" + assistant(project, "ls", reset) + "\n" + assistant(project), "allow block", 2, 0},
+		{"a transcript's copies of a call", `{"type":"call-started","name":"Bash","input":{}}` + "\n" + strings.Replace(assistant(project, "ls"), "assistant", "api-request-blob", 1), "", 2, 0},
 		{"a project that does not follow cd", assistant(project) + "\n" + assistant(project+"/build", "rm -rf ../dist") + "\n" + assistant("/nowhere/else", "rm -rf src"), "allow block", 1, 0},
 		{"a printed stream", `{"type":"system","session_id":"s","cwd":"/nowhere/b"}` + "\n" + assistant("", "rm -rf /nowhere/b/dist"), "allow", 1, 0},
 		{"junk", "# note\n[]\n{}\n" + bash("ls")[:20] + "\n" + strings.Repeat("x", call.MaxPayload+9) + "\n" + bash("ls"), "allow", 0, 5},

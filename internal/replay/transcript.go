@@ -5,8 +5,8 @@ import "intutic-gate/internal/call"
 // isTranscript recognises a line of a Claude Code session, as it is saved or
 // as --output-format stream-json prints it. Its types are many, and share no other key.
 func isTranscript(line *call.Value) bool {
-	return line.Get("type").IsString() &&
-		line.Get("hook_event_name", "tool_name", "tool", "tool_input", "toolInput", "toolArgs", "input", "arguments") == nil
+	isCall := line.Get("tool_name", "toolName", "tool") != nil && line.Get("tool_input", "toolInput", "toolArgs", "input", "arguments") != nil
+	return line.Get("type").IsString() && line.Get("hook_event_name") == nil && !isCall
 }
 
 // appendTranscript adds each tool use of a line as the payload that its hook was given.
@@ -19,7 +19,8 @@ func (d *decoder) appendTranscript(records []record, at Place, line *call.Value)
 	}
 	before := len(records)
 	for block := range line.Get("message").Get("content").Items() {
-		if block.Get("type").Text() != "tool_use" {
+		// Lines of other types hold copies of messages.
+		if block.Get("type").Text() != "tool_use" || line.Get("type").Text() != "assistant" {
 			continue
 		}
 		text := func(key, value string) call.Value { return call.NewString(value).Named(key) }
