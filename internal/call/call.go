@@ -22,6 +22,8 @@ type Call struct {
 	Harness string
 	// UseID is the harness's id for this one use of the tool, if it has any.
 	UseID string
+	// AwaitedHolds are those whose review the call has stayed paused for. No payload can set them.
+	AwaitedHolds []string
 	// CanAsk is set when the harness can safely put the call to a person itself.
 	CanAsk bool
 	// Ran is set for the report of a call that has already run.

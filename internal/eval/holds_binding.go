@@ -26,7 +26,7 @@ func (g *Gate) attempt(ctx context.Context, d *Decision, f *call.Finding) holds.
 		}
 		c.holds.binding = holds.Bind(c.Call, c.holds.clusters, c.Places.Disk.Digest())
 	}
-	return holds.Attempt{Binding: c.holds.binding, RuleID: f.RuleID, TTL: c.Policy.ApprovalTTL(), Delivery: deliveryOf(c)}
+	return holds.Attempt{Binding: c.holds.binding, RuleID: f.RuleID, TTL: c.Policy.ApprovalTTL(), Delivery: deliveryOf(c), Awaited: c.AwaitedHolds}
 }
 
 func deliveryOf(c *Call) holds.Delivery {

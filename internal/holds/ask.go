@@ -11,6 +11,8 @@ type Attempt struct {
 	// TTL is how long the policy lets an approval stand.
 	TTL      time.Duration
 	Delivery Delivery
+	// Awaited are the holds whose review this very call has waited for.
+	Awaited []string
 }
 
 // Look returns where the attempt stands. It changes nothing.

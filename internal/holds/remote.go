@@ -32,7 +32,7 @@ func (d *Desk) lookRemote(ctx context.Context, t table, a Attempt) (Standing, er
 			return Standing{Hold: h}, nil
 		}
 	}
-	return Standing{}, nil
+	return d.lookAwaited(ctx, history, a)
 }
 
 // adopt takes on the hold's approval, if one of the bypasses is that.

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"time"
+
+	"intutic-gate/internal/call"
 )
 
 // The event types that say whether a call waits.
@@ -80,6 +82,12 @@ func (e *event) asks() bool {
 }
 
 func (e *event) endsSession() bool { return e.Type == sessionTerminated || e.Type == sessionDeleted }
+
+// input returns a call's arguments, or nil if they cannot be read.
+func (e *event) input() *call.Value {
+	input, _ := call.ParseLenient(e.Input) // the gate reports the error
+	return input
+}
 
 // tool returns the tool's name as a policy spells it.
 func (e *event) tool() string {

@@ -19,6 +19,8 @@ type history struct {
 	lastNews time.Time
 	// found is set once the session is known to exist.
 	found bool
+	// readOnce is set once all that had happened before the worker started has been read.
+	readOnce bool
 	// gaps are those that the operator has been told of.
 	gaps []string
 }
@@ -94,7 +96,7 @@ func (w *worker) readEvents(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if whole {
+	if w.readOnce = true; whole {
 		clear(w.unread)
 		return nil
 	}
@@ -147,7 +149,9 @@ func (w *worker) take(e *event) bool {
 		return false
 	}
 	w.lastNews = time.Now()
-	w.terminal.follow(e)
+	if use := w.running.follow(e); use != nil {
+		w.finish(use, e)
+	}
 	if e.Type == customToolUse && !w.customTools {
 		return e.asks()
 	}

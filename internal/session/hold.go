@@ -68,6 +68,9 @@ func (w *worker) conclude(r review) {
 	switch {
 	case r.err == nil:
 		p.judged = false
+		if id := p.verdict.HoldID; id != "" {
+			p.reviewed = append(p.reviewed, id)
+		}
 	case errors.Is(r.err, context.DeadlineExceeded):
 		p.final = true
 	default:

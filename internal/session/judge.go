@@ -23,6 +23,8 @@ type judgement struct {
 	dir string
 	// judged is set while verdict stands, and final once it is the answer.
 	judged, final bool
+	// reviewed are the holds that the call has waited for to their end.
+	reviewed []string
 	// heldUntil is when a held call is denied.
 	heldUntil time.Time
 	// stopWaiting is set while a review is awaited.
@@ -55,10 +57,14 @@ func (w *worker) judge(p *pause) {
 		p.dir, p.heldUntil = w.terminal.dirOf(&p.event), time.Now().Add(w.HoldTimeout)
 	}
 	// The gate may give up on a read that is still going, so that gets a copy.
-	e, dir, before := p.event, p.dir, p.verdict
-	v := w.Gate.Decide(eval.Budget{Start: time.Now(), Limit: w.Deadline}, func() (*call.Call, error) { return e.call(w.id, dir) })
+	e, before := p.event, p.judgement
+	v := w.decide(func() (*call.Call, error) {
+		c, err := e.call(w.id, before.dir)
+		c.AwaitedHolds = before.reviewed
+		return c, err
+	})
 	// A hold that its review did not lift would be reviewed for ever.
-	again := v.HoldID != "" && v.HoldID == before.HoldID
+	again := slices.Contains(p.reviewed, v.HoldID)
 	p.verdict, p.judged = v, true
 	p.final = v.Level != call.Hold || again || !time.Now().Before(p.heldUntil)
 	switch {
@@ -67,18 +73,22 @@ func (w *worker) judge(p *pause) {
 	case !p.final && v.HoldID != "":
 		w.note("%s is held until %s: %s %s; review it with: intutic-gate decision approve|reject %s",
 			p.ID, p.heldUntil.Format(time.TimeOnly), p.tool(), w.summary(&p.event), v.HoldID)
-	case !p.final && before.Level != call.Hold:
+	case !p.final && before.verdict.Level != call.Hold:
 		w.note("%s is held until %s, with no hold to review yet: %s", p.ID, p.heldUntil.Format(time.TimeOnly), v.Reason)
 	}
 }
 
+func (w *worker) decide(read func() (*call.Call, error)) call.Verdict {
+	return w.Gate.Decide(eval.Budget{Start: time.Now(), Limit: w.Deadline}, read)
+}
+
 // call returns the event as the gate takes it. With no dir it starts in the root.
+// With an error the call is incomplete, but never nil.
 func (e *event) call(sessionID, dir string) (*call.Call, error) {
-	if e.Name == "" || e.Type == mcpToolUse && e.Server == "" {
-		return nil, call.Fail(call.CodeUnreadable, "the call does not name its tool in full; try it again")
-	}
 	c := &call.Call{Tool: e.tool(), Dir: dir, SessionID: sessionID, Harness: harnessName, UseID: e.ID}
 	switch {
+	case e.Name == "" || e.Type == mcpToolUse && e.Server == "":
+		return c, call.Fail(call.CodeUnreadable, "the call does not name its tool in full; try it again")
 	case e.Type != mcpToolUse:
 		c.Aliases = harness.PolicyNames(e.Name)
 	case strings.Contains(e.Server+"_", "__"):
@@ -95,7 +105,7 @@ func (e *event) call(sessionID, dir string) (*call.Call, error) {
 // summary returns what a person needs to recognise a call.
 func (w *worker) summary(e *event) string {
 	const longest = 120
-	input, _ := call.ParseLenient(e.Input) // an unreadable call has no summary
+	input := e.input()
 	text := cmp.Or(input.Get("command").Text(), input.Get("file_path", "path", "url", "query", "pattern").Text())
 	return call.Shorten(w.redact(text), longest)
 }

@@ -110,7 +110,7 @@ func (g panickingGate) Decide(budget eval.Budget, _ func() (*call.Call, error)) 
 func TestAPanicIsADeny(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, sessiontest.Options{})
-	r.config.Gate = panickingGate{r.gate}
+	r.config.Gate = panickingGate{r.gate.Gate}
 	id := r.session.Bash("ls")
 	r.poll()
 	if a := r.expect(id, "gate crashed (GATE_CRASHED)"); strings.Contains(a.DenyMessage, "inner detail") {

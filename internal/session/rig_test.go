@@ -131,13 +131,16 @@ func (r *rig) awaitNote(part string) {
 	r.await(part, func() bool { return strings.Contains(r.heard.text(), part) })
 }
 
+// A countingGate counts the calls that it judges.
 type countingGate struct {
 	*eval.Gate
 	decided atomic.Int64
 }
 
 func (g *countingGate) Decide(budget eval.Budget, read func() (*call.Call, error)) call.Verdict {
-	g.decided.Add(1)
+	if c, _ := read(); !c.Ran {
+		g.decided.Add(1)
+	}
 	return g.Gate.Decide(budget, read)
 }
 

@@ -35,7 +35,7 @@ func TestTheShellsFolderIsFollowedOnlyWhereItIsCertain(t *testing.T) {
 		{command: "cd src; cat <<END", want: lost},
 	} {
 		shell := terminal{root: "/w", dir: "/w/app"}
-		if got := shell.after(move{command: c.command}, &event{Content: []byte(c.output), IsError: c.failed}); got != c.want {
+		if got := shell.after(c.command, &event{Content: []byte(c.output), IsError: c.failed}); got != c.want {
 			t.Errorf("after %q the folder is %q, want %q", c.command, got, cmp.Or(c.want, "unknown"))
 		}
 	}

@@ -30,6 +30,7 @@ type worker struct {
 
 	ledger
 	history
+	running  running
 	terminal terminal
 	// stale is set while the ledger may lack an event. Nothing is sent then.
 	stale bool
