@@ -69,8 +69,9 @@ func (s Setup) Examine(ctx context.Context) Report {
 	records := journal.Check(journal.Dir(s.Config.StateDir))
 	checks := slices.Concat(s.harnesses(ctx, records.LastReport), named("settings", s.settings()...), named("policy", s.policy(gate)...))
 	if s.SettingsErr == nil {
+		images := gate.ImageChecker(s.Dir).Health()
 		checks = slices.Concat(checks,
-			named("snapshot", s.snapshot(gate)...), named("allowlist", s.allowlist()), named("renderers", s.renderers(ctx)...),
+			named("snapshot", s.snapshot(gate)...), named("allowlist", allowlist(images)...), named("renderers", renderers(images)...),
 			named("control plane", s.controlPlane(ctx)...), named("spool", s.spool(gate)...))
 	}
 	checks = append(checks, named("journal", s.journal(records))...)

@@ -1,33 +1,37 @@
 package doctor
 
 import (
-	"context"
 	"strings"
+
+	"intutic-gate/internal/imagecheck"
 )
 
-func (s Setup) allowlist() Check { return found(Unused, "none", "") }
+func allowlist(images imagecheck.Health) []Check {
+	switch {
+	case images.Allowlist == "":
+		return []Check{found(Unused, "none here, so a deploy to a cluster or service is refused; `intutic-gate images init` writes one", "")}
+	case images.Err != nil:
+		return []Check{found(Fail, "every deploy is refused: "+images.Err.Error(), "correct "+images.Allowlist)}
+	}
+	checks := []Check{found(OK, count(images.Repositories, "image")+" in "+images.Allowlist, "")}
+	for _, warning := range images.Warnings {
+		checks = append(checks, found(Warn, warning, "correct or remove that entry"))
+	}
+	return atMost(checks)
+}
 
 // renderers checks the programs that the images tier reads manifests with.
-func (s Setup) renderers(ctx context.Context) []Check {
-	var present []string
+func renderers(images imagecheck.Health) []Check {
 	var checks []Check
-	for _, r := range []struct {
-		name, reads string
-		try         []string
-	}{
-		{"kubectl", "a Kustomize folder", nil},
-		{"helm", "a Helm chart", nil},
-		{"docker compose", "a Compose file", []string{"docker", "compose", "version"}},
-	} {
-		program, _, _ := strings.Cut(r.name, " ")
-		if s.Machine.OnPath(program) && (r.try == nil || run(ctx, r.try, s.Config.Environ(), "", "").err == nil) {
-			present = append(present, r.name)
-		} else {
-			checks = append(checks, found(Unused, "no "+r.name+", so the images of "+r.reads+" cannot be checked", ""))
-		}
+	if len(images.Renderers) > 0 {
+		checks = append(checks, found(OK, strings.Join(images.Renderers, ", "), ""))
 	}
-	if present == nil {
-		return checks
+	switch missing := strings.Join(images.MissingRenderers, ", "); {
+	case missing == "":
+	case images.Allowlist == "":
+		checks = append(checks, found(Unused, "not on PATH: "+missing, ""))
+	default:
+		checks = append(checks, found(Warn, "not on PATH, so a deploy that needs one to be read is refused: "+missing, "install those that you deploy with"))
 	}
-	return append([]Check{found(OK, strings.Join(present, ", "), "")}, checks...)
+	return checks
 }
