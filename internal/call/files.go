@@ -107,6 +107,10 @@ func (r *Request) readFiles(tool string, input *Value) {
 		return
 	}
 	use := FileUse{Op: fileOp(tool, input), Content: input.Get(contentKeys[:]...), Edits: editsIn(input)}
+	// Cline's editor writes the whole file when it is given no place for the text.
+	if text := input.Get("new_text"); tool == "editor" && text != nil && input.Get("old_text").Text() == "" && input.Get("insert_line") == nil {
+		use = FileUse{Op: WriteFile, Content: text}
+	}
 	if use.Op == MoveFile {
 		use.To, paths = input.Get(destKeys[:]...).Text(), append(paths, source)
 	}

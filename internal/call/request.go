@@ -71,6 +71,10 @@ func ReadRequest(c *Call, declared []Declaration) (Request, error) {
 			return r, err
 		}
 	}
+	for i := range r.Files {
+		file := &r.Files[i]
+		file.Path, file.To = c.slashed(file.Path), c.slashed(file.To)
+	}
 	if (syntax == Shell || name == "powershell") && len(r.Commands)+len(r.SQL) == 0 && !c.Input.Get("restart").IsTrue() {
 		return r, noCommand(c, commandKeys[0])
 	}
@@ -208,10 +212,18 @@ func IsShellTool(name string) bool { return slices.Contains(shellTools[:], name)
 func OwnDir(c *Call) string {
 	for _, key := range dirKeys {
 		if dir := c.Input.Get(key).Text(); dir != "" {
-			return SlashPath(dir)
+			return c.slashed(dir)
 		}
 	}
 	return ""
+}
+
+// slashed is [SlashPath] for a path in the call's arguments, which may be relative.
+func (c *Call) slashed(path string) string {
+	if hasDrive(c.Dir) {
+		path = strings.ReplaceAll(strings.TrimPrefix(path, `\\?\`), `\`, "/")
+	}
+	return SlashPath(path)
 }
 
 // SlashPath returns a Windows path with forward slashes, and any other as it is.
