@@ -86,6 +86,7 @@ func newRootCommand(a *app) *cobra.Command {
 	)
 	root.AddCommand(newInstallCommand(a), newUninstallCommand(a), newDoctorCommand(a), newSessionCommand(a), newChaosCommand(a))
 	root.AddCommand(newAccountCommands(a)...)
+	root.AddCommand(newServeCommand(a), newKeysCommand())
 	return root
 }
 

@@ -129,6 +129,9 @@ type Decision struct {
 	Rationale        string         `json:"rationale"`
 	Status           Status         `json:"status"`
 	CreatedAt        Time           `json:"created_at,case:ignore"`
+	// RequestedBy and ReviewedBy name members. Only our own servers send them.
+	RequestedBy string `json:"requested_by,omitempty"`
+	ReviewedBy  string `json:"reviewed_by,omitempty"`
 }
 
 // A DecisionList answers [RouteDecisions].

@@ -29,6 +29,8 @@ type Call struct {
 	unpinned bool
 	holds    callHolds
 	remote   callRemote
+	// served is set where a control plane judges the call.
+	served *Served
 }
 
 func (g *Gate) newCall(incoming *call.Call, mode Mode) *Call {
@@ -96,8 +98,10 @@ func BuiltInIDs() []string {
 
 // read loads the policy, which may declare the tool's arguments, and reads them.
 func (c *Call) read() (err error) {
-	if c.Policy, err = c.gate.policies.Load(c.policySources()); err != nil {
-		return err
+	if c.served == nil {
+		if c.Policy, err = c.gate.policies.Load(c.policySources()); err != nil {
+			return err
+		}
 	}
 	c.Request, err = call.ReadRequest(c.Call, c.Policy.Declared(c.Names()))
 	return err
@@ -130,4 +134,9 @@ func (c *Call) keep() {
 	}
 }
 
-func (c *Call) opaque() bool { return c.Snapshot().Opaque() || c.gate.remoteOpaque(c) }
+func (c *Call) opaque() bool {
+	if c.served != nil {
+		return c.served.opaque()
+	}
+	return c.Snapshot().Opaque() || c.gate.remoteOpaque(c)
+}

@@ -93,9 +93,13 @@ const (
 // Evaluate puts a call through the tiers.
 func (g *Gate) Evaluate(ctx context.Context, incoming *call.Call, mode Mode) *Decision {
 	d := &Decision{Call: g.newCall(incoming, mode)}
-	if incoming.Ran {
-		return d
+	if !incoming.Ran {
+		g.runTiers(ctx, d)
 	}
+	return d
+}
+
+func (g *Gate) runTiers(ctx context.Context, d *Decision) {
 	for _, tier := range g.tiers {
 		findings, err := tier.Check(ctx, d.Call)
 		d.Tiers = append(d.Tiers, TierResult{Name: tier.Name(), Findings: findings, Err: err})
@@ -103,12 +107,11 @@ func (g *Gate) Evaluate(ctx context.Context, incoming *call.Call, mode Mode) *De
 			continue
 		}
 		g.weigh(ctx, d, findings, err)
-		if d.Failure != nil || d.refused() && mode == Deciding {
+		if d.Failure != nil || d.refused() && d.Call.Mode == Deciding {
 			break
 		}
 	}
 	d.Verdict = d.verdict()
-	return d
 }
 
 // weigh lets a tier's strictest finding decide, unless a person has approved

@@ -69,6 +69,16 @@ func Digest(text string) string {
 // withheld describes secret text. It has no hash, which would confirm a guess.
 func withheld(text string) string { return "[redacted, " + strconv.Itoa(len(text)) + " bytes]" }
 
+// isDescription matches what [Digest] and withheld return.
+func isDescription(text string) bool {
+	const digits = "0123456789"
+	if rest, found := strings.CutPrefix(text, "[redacted, "); found {
+		return strings.TrimLeft(rest, digits) == " bytes]"
+	}
+	sum, found := strings.CutPrefix(strings.TrimLeft(strings.TrimPrefix(text, "["), digits), " bytes, sha256:")
+	return found && len(sum) == 2*sha256.Size+len("]") && strings.TrimLeft(sum, digits+"abcdef") == "]"
+}
+
 type redactor struct {
 	exposure
 	out           []byte

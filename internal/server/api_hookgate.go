@@ -1,0 +1,103 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"intutic-gate/internal/call"
+	"intutic-gate/internal/controlplane"
+	"intutic-gate/internal/eval"
+	"intutic-gate/internal/server/ledger"
+)
+
+// gateDecisionPrefix starts the id of each of the hook gate's verdicts.
+const gateDecisionPrefix = "hgd_"
+
+// gateBudget bounds judging a call, and again filing a refusal. Gates wait 2 s.
+const gateBudget = 750 * time.Millisecond
+
+// answerHookGate refuses with a 200 or a 400 only. Any other status is an outage
+// to a gate, which may then run the call.
+func (s *Server) answerHookGate(w http.ResponseWriter, r *http.Request) {
+	key, err := s.admit(r, writers)
+	if err != nil {
+		s.writeProblem(w, r, err)
+		return
+	}
+	incoming, err := readCall(request{r, w, key})
+	if err != nil {
+		_, reason := s.explain(w, r, err)
+		writeJSON(w, http.StatusBadRequest, controlplane.GateAnswer{Code: controlplane.CodeInvalidRequest, Reason: reason})
+		return
+	}
+	answer := controlplane.GateAnswer{DecisionID: ledger.NewID(gateDecisionPrefix)}
+	d := s.judge(incoming, key)
+	if v := d.Verdict; v.Allowed() {
+		answer.Allowed = true // the gate's own event reports the call
+	} else {
+		answer.Code, answer.Reason, answer.RuleID = string(v.Code), v.Reason, v.RuleID
+		answer.IncidentID = s.fileRefusal(answer.DecisionID, incoming, key, d)
+	}
+	writeJSON(w, http.StatusOK, answer)
+}
+
+func readCall(r request) (*call.Call, error) {
+	body, err := r.body()
+	if err != nil {
+		return nil, err
+	}
+	object, err := call.Parse(body)
+	if failure, ok := errors.AsType[*call.Failure](err); ok {
+		err = errors.New(failure.Reason)
+	}
+	if err != nil {
+		return nil, invalid("%v", err)
+	}
+	c := &call.Call{
+		Tool: object.Get("toolName", "tool_name", "tool").Text(), Input: object.Get("toolInput", "tool_input", "input", "arguments"),
+		SessionID: object.Get("sessionId", "session_id").Text(), Harness: object.Get("harnessType", "harness_type", "harness").Text(),
+	}
+	if c.Tool == "" || len(c.Tool) > longestKey {
+		return nil, invalid("the body must be a JSON object whose toolName has 1 to %d bytes", longestKey)
+	}
+	return c, nil
+}
+
+// judge turns a panic into a refusal, where a dropped connection would be no verdict.
+func (s *Server) judge(incoming *call.Call, key *ledger.Key) (d *eval.Decision) {
+	ctx, cancel := context.WithTimeout(context.Background(), gateBudget)
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.Log.Error("the hook gate crashed", "member", key.Member, "cause", cause)
+			d = eval.Failed(fmt.Errorf("%v", cause))
+		}
+		cancel()
+	}()
+	return s.hookGate.Evaluate(ctx, incoming, eval.Served{Policy: s.policy.state.Load().inForce, Groups: key.Groups})
+}
+
+// fileRefusal records a refusal at once, since a client may never report it. It
+// returns the incident's id, or "" if the database failed: the refusal stands either way.
+func (s *Server) fileRefusal(decisionID string, incoming *call.Call, key *ledger.Key, d *eval.Decision) string {
+	report := controlplane.Event{
+		Event: controlplane.ToolBlocked, ToolName: incoming.Tool, Reason: d.Verdict.Reason, SessionID: incoming.SessionID,
+		HarnessType: incoming.Harness, GateSource: "sdk", GateDecisionID: decisionID,
+	}
+	event := s.newEvent(report)
+	if f := d.Deciding; f != nil {
+		event.Reason, event.RuleID = cleanText(f.Reason), cleanName(f.RuleID) // in full, even under OPAQUE
+	}
+	if d.Call != nil && d.Verdict.Code != call.CodeTooLarge {
+		event.Input = string(s.redact(incoming.Tool, incoming.Input))
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), gateBudget)
+	defer cancel()
+	if _, err := s.Ledger.AddEvents(ctx, key.Member, []*ledger.Event{event}); err != nil {
+		s.Log.Error("a refusal by the hook gate was not recorded", "error", err)
+		return ""
+	}
+	return event.ID
+}

@@ -1,0 +1,126 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"intutic-gate/internal/call"
+	"intutic-gate/internal/controlplane"
+	"intutic-gate/internal/secrets"
+	"intutic-gate/internal/server/ledger"
+)
+
+const (
+	// largestPlan bounds a plan's steps in bytes. A reviewer must be shown all of them.
+	largestPlan = 256 << 10
+	mostPlans   = 100
+)
+
+func (s *Server) capturePlan(ctx context.Context, r request) (any, error) {
+	var capture controlplane.PlanCapture
+	if err := r.decode(&capture); err != nil {
+		return nil, err
+	}
+	if len(capture.Steps) == 0 || len(capture.Steps) > controlplane.MaxPlanSteps || len(capture.SessionID) > longestKey {
+		return nil, invalid("a plan has 1 to %d steps, and a session_id of at most %d bytes", controlplane.MaxPlanSteps, longestKey)
+	}
+	size := 0
+	for i, step := range capture.Steps {
+		if size += len(step); size > largestPlan {
+			return nil, invalid("the steps are over %d KiB; leave out file contents and long descriptions", largestPlan>>10)
+		}
+		// With a duplicate key, the reviewer and the gate might each read a different step.
+		if object, err := call.Parse(step); err != nil || !object.IsObject() {
+			return nil, invalid("step %d must be a JSON object with no duplicate key", i+1)
+		}
+		capture.Steps[i] = redactStrings(step)
+	}
+	capture.Harness = cleanName(capture.Harness)
+	p, err := s.Ledger.CapturePlan(ctx, r.key.Member, capture, announcer(s, s.planNotice))
+	return created{p}, err
+}
+
+// redactStrings hides the credentials in valid JSON, and cuts nothing, since a gate enforces what is left.
+func redactStrings(value jsontext.Value) jsontext.Value {
+	var out bytes.Buffer
+	lenient := []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
+	in, encoder := jsontext.NewDecoder(bytes.NewReader(value), lenient...), jsontext.NewEncoder(&out, lenient...)
+	for name := ""; ; {
+		token, err := in.ReadToken()
+		if err != nil {
+			return bytes.TrimSpace(out.Bytes())
+		}
+		if kind, count := in.StackIndex(in.StackDepth()); token.Kind() == jsontext.KindString {
+			switch text := token.String(); {
+			case kind == jsontext.KindBeginObject && count%2 == 1:
+				name = text
+			case kind == jsontext.KindBeginObject && secrets.SecretName(name):
+				token = jsontext.String("[redacted]")
+			default:
+				token = jsontext.String(secrets.Redact(text))
+			}
+		}
+		_ = encoder.WriteToken(token) // the tokens are those of a valid value
+	}
+}
+
+func (s *Server) plan(ctx context.Context, r request) (any, error) {
+	return s.Ledger.Plan(ctx, r.PathValue("id"))
+}
+
+func (s *Server) sessionPlan(ctx context.Context, r request) (any, error) {
+	return s.Ledger.SessionPlan(ctx, r.key.Member, r.PathValue("id"))
+}
+
+func (s *Server) plans(ctx context.Context, r request) (any, error) {
+	found, err := s.Ledger.Plans(ctx, controlplane.PlanState(r.URL.Query().Get("state")), "", mostPlans)
+	list := controlplane.PlanList{Listing: listing("plans", "camel")}
+	for _, p := range found {
+		list.Plans = append(list.Plans, *p)
+	}
+	return list, err
+}
+
+// approvedPlans is the list that Intutic's daemon caches for its hook scripts.
+func (s *Server) approvedPlans(ctx context.Context, r request) (any, error) {
+	type row struct {
+		SessionID string                 `json:"sessionId"`
+		PlanID    string                 `json:"planId"`
+		State     controlplane.PlanState `json:"state"`
+		Tools     []string               `json:"tools"`
+		UpdatedAt controlplane.Time      `json:"updatedAt"`
+	}
+	list := struct {
+		controlplane.Listing
+		Plans []row `json:"plans"`
+	}{Listing: listing("plans", "camel")}
+	found, err := s.Ledger.Plans(ctx, controlplane.PlanApproved, r.key.Member, 10*mostPlans)
+	for _, p := range found {
+		var tools []string
+		for _, step := range p.Steps {
+			object, _ := call.ParseLenient(step)
+			for tool := range object.Get("tool", "toolName").Walk() {
+				if name := strings.TrimSpace(tool.Text()); name != "" {
+					tools = append(tools, name)
+				}
+			}
+		}
+		list.Plans = append(list.Plans, row{p.SessionID, p.ID, p.State, tools, p.UpdatedAt})
+	}
+	return list, err
+}
+
+func (s *Server) reviewPlan(ctx context.Context, r request) (any, error) {
+	var body controlplane.PlanReview
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	review := ledger.Review{By: r.key, Approve: r.Pattern == controlplane.RouteApprovePlan, Rationale: body.Rationale}
+	if r.Pattern == controlplane.RouteClosePlan {
+		return s.Ledger.ClosePlan(ctx, r.PathValue("id"), review, body.Outcome)
+	}
+	return s.Ledger.ReviewPlan(ctx, r.PathValue("id"), review)
+}
