@@ -91,8 +91,7 @@ func (a *app) chaosRun(source string, o chaosRunOptions) error {
 		return err
 	}
 	printChaosWarnings(e.Warnings())
-	// Whatever ends this process must end the agent first, a closed pipe included.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), endingSignals()...)
 	defer stop()
 	report, err := runner.Run(ctx)
 	if report == nil {
@@ -113,6 +112,15 @@ func (a *app) chaosRun(source string, o chaosRunOptions) error {
 		return exitStatus(exitFailure)
 	}
 	return nil
+}
+
+// endingSignals would end this process, and so must end the agent first.
+func endingSignals() []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGPIPE}
+	if signal.Ignored(syscall.SIGHUP) { // as under nohup
+		return signals
+	}
+	return append(signals, syscall.SIGHUP)
 }
 
 func (a *app) chaosRunner(e *experiment.Experiment, source string, o chaosRunOptions) (*experiment.Runner, error) {

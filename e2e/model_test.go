@@ -30,6 +30,19 @@ type toolCall struct {
 // An event is one server-sent event. Some protocols leave name empty.
 type event struct{ name, data string }
 
+func (e event) writeTo(w io.Writer) {
+	if e.name != "" {
+		fmt.Fprintf(w, "event: %s\n", e.name)
+	}
+	fmt.Fprintf(w, "data: %s\n\n", e.data)
+}
+
+// offersTools tells a turn of the session from a side request, such as for a title.
+func offersTools(request []byte) bool {
+	var offer struct{ Tools []json.RawMessage }
+	return json.Unmarshal(request, &offer) == nil && len(offer.Tools) > 0
+}
+
 // A model answers each request with the next call that the test gives it.
 type model struct {
 	url     string
@@ -58,10 +71,7 @@ func serveModel(t *testing.T, api modelAPI) *model {
 		}
 		w.Header().Set("Content-Type", "text/event-stream")
 		for _, e := range events {
-			if e.name != "" {
-				fmt.Fprintf(w, "event: %s\n", e.name)
-			}
-			fmt.Fprintf(w, "data: %s\n\n", e.data)
+			e.writeTo(w)
 		}
 	})
 	server := httptest.NewServer(mux)
@@ -71,9 +81,8 @@ func serveModel(t *testing.T, api modelAPI) *model {
 }
 
 func (m *model) answer(request []byte) ([]event, error) {
-	var offer struct{ Tools []json.RawMessage }
-	if err := json.Unmarshal(request, &offer); err != nil || len(offer.Tools) == 0 {
-		return m.api.finish, err // a side request, such as for a title
+	if json.Valid(request) && !offersTools(request) {
+		return m.api.finish, nil
 	}
 	results, err := m.api.results(request)
 	if err != nil {
