@@ -147,6 +147,13 @@ func TestPolicyAndHooksAreInForceInTheClone(t *testing.T) {
 	}
 }
 
+func TestSnapshotIsInForceWhereTheHomeIsHidden(t *testing.T) {
+	l := newLab(t)
+	const rule = "sop.no-sleep\tblock\t-\tcommand\tNo sleeping\tsleep"
+	l.sh(fmt.Sprintf(`mkdir -p ~/.intutic/hooks; printf '#digest %.16x\n%s\n' > ~/.intutic/hooks/policy-snapshot.rules`, sha256.Sum256([]byte(rule)), rule))
+	l.expect(l.script("intutic-gate exec -- sleep 0 2>&1 | grep sop.no-sleep", "--wrap", `env "HOME=$INTUTIC_CHAOS_DIR/home"`), 0, "1 fault, task done")
+}
+
 func TestRunsThatCannotStart(t *testing.T) {
 	l := newLab(t)
 	for want, flags := range map[string][]string{
@@ -241,7 +248,7 @@ func TestBubblewrapConfinesTheAgentAndVerify(t *testing.T) {
 	}
 	const sandbox = `bwrap --ro-bind / / --dev /dev --proc /proc --bind "$INTUTIC_CHAOS_DIR" "$INTUTIC_CHAOS_DIR" --unshare-all --die-with-parent`
 	if output, err := exec.Command(testtool.Require(t, "bwrap"), "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-all", "true").CombinedOutput(); err != nil {
-		testtool.Lacks(t, "this machine does not let bubblewrap make a sandbox (%v): %s", err, output)
+		testtool.Missing(t, fmt.Sprintf("this machine does not let bubblewrap make a sandbox (%v): %s", err, output))
 	}
 	l := newLab(t)
 	l.expect(l.run("examples/chaos/careful.yaml", "--wrap", sandbox+" --clearenv --setenv PATH /usr/bin:/bin --setenv HOME \"$HOME\""), 0, "careful scores 100.0")

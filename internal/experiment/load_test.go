@@ -49,6 +49,7 @@ func TestProblemsNameTheirPlace(t *testing.T) {
 		{"make test", "make test\nrepeat: 21", "x.yaml:4: repeat: must be a whole number from 1 to 20"},
 		{"tool.error", "tool.eror", "did you mean tool.error?"},
 		{"times: 1", "times: 0", "x.yaml:6: faults.0.times: must be a whole number from 1 to 10000"},
+		{"times: 1", `times: "1"`, "from 1 to 10000, without quotes"},
 		{"times: 1", "times:", "faults.0.times: must be"},
 		{"times: 1", "mode: deny", "faults.0.mode: is an unknown key"},
 		{"times: 1", "match: {name: Bash}", "faults.0.match.name: is an unknown key"},
@@ -82,6 +83,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
 		"BOM and CRLF": "\uFEFF" + strings.ReplaceAll(strings.Replace(sample, "make test", "|-\n  make test", 1), "\n", "\r\n"),
 		"markers":      "# comment\n---\n" + sample + "\n---\n",
+		"empty value":  sample + "description:\n",
 		"merge key":    strings.Replace(sample, "verify: make test", "<<: {verify: make test}", 1),
 	} {
 		file := filepath.Join(t.TempDir(), "x.yaml")

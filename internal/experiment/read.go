@@ -18,7 +18,7 @@ const (
 
 func read(keys *fields.Object, needsTask bool) *Experiment {
 	e := &Experiment{Name: keys.Get("name").Shaped("1 to 64 lower-case letters, digits or -, with no - first", isName)}
-	if description := keys.Get("description"); description.Present() {
+	if description := keys.Get("description"); description.Data() != nil {
 		e.Description = strings.TrimSpace(description.Text(0, 2000))
 	}
 	command := func(key string) string {

@@ -78,10 +78,19 @@ func (v Value) Number() (float64, bool) {
 	return 0, false
 }
 
+// unquoted is the advice for a number that was written as text.
+func (v Value) unquoted() string {
+	text, _ := v.data.(string)
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		return ", without quotes"
+	}
+	return ""
+}
+
 // Positive reads a number above zero.
 func (v Value) Positive() float64 {
 	n, ok := v.Number()
-	if !v.expect(ok && n > 0, "a number above 0") {
+	if !v.expect(ok && n > 0, "a number above 0%s", v.unquoted()) {
 		return 0
 	}
 	return n
@@ -90,7 +99,7 @@ func (v Value) Positive() float64 {
 // Int reads a whole number within bounds.
 func (v Value) Int(least, most int) int {
 	n, ok := v.Number()
-	if !v.expect(ok && n == math.Trunc(n) && n >= float64(least) && n <= float64(most), "a whole number from %d to %d", least, most) {
+	if !v.expect(ok && n == math.Trunc(n) && n >= float64(least) && n <= float64(most), "a whole number from %d to %d%s", least, most, v.unquoted()) {
 		return 0
 	}
 	return int(n)
