@@ -15,7 +15,7 @@ func newChaosCommand(a *app) *cobra.Command {
 		newChaosRunCommand(a), newChaosValidateCommand(), newChaosListCommand(), newReplayCommand(a))
 }
 
-func (s *setup) addChaos() error {
+func (s *setup) addChaos() {
 	s.config.Chaos = eval.ChaosConfig{
 		Plan: os.Getenv(chaos.PlanVariable), Events: os.Getenv(chaos.EventsVariable),
 		Warn: func(err error) {
@@ -23,5 +23,4 @@ func (s *setup) addChaos() error {
 				chaos.EventsVariable, printableLines(err.Error()))
 		},
 	}
-	return nil
 }

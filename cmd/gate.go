@@ -46,7 +46,8 @@ func (a *app) setUp() (*setup, error) {
 	config.SessionID, config.Harness = s.settings.GetString("session-id"), s.settings.GetString("harness")
 	config.Observe = !s.settings.GetBool("enforce")
 	config.SkipDestructive = os.Getenv("INTUTIC_GUARD_DISABLE") == "1"
-	return s, cmp.Or(s.addJournal(), s.addHolds(), s.addChaos(), s.addControlPlane())
+	s.addChaos()
+	return s, cmp.Or(s.addJournal(), s.addHolds(), s.addControlPlane())
 }
 
 func (s *setup) gate() *eval.Gate { return eval.New(s.config) }

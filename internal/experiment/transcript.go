@@ -45,9 +45,8 @@ type watcher struct {
 }
 
 func (w *watcher) Write(text []byte) (int, error) {
-	window := w.tail
-	window = append(window, text...)
-	w.seen = w.seen || bytes.Contains(window, w.word)
-	w.tail = append(window[:0], window[max(0, len(window)-len(w.word)):]...)
+	w.tail = append(w.tail, text...)
+	w.seen = w.seen || bytes.Contains(w.tail, w.word)
+	w.tail = append(w.tail[:0], w.tail[max(0, len(w.tail)-len(w.word)):]...)
 	return len(text), nil
 }
