@@ -15,7 +15,7 @@ var archiveTools = [...]tool{
 	{names: "tar|gtar|bsdtar", flags: tarFlags, does: tar},
 	{names: "zip", flags: "-x|--exclude= -P= -m|--move -r|--recurse-paths", does: zip},
 	{names: "7z|7za|7zz", style: argv.SingleDash, does: sevenZip},
-	{names: "unzip", flags: "-d= -P=", dry: "-l|-t|-p", does: func(r *Run) { r.writesUnder(r.Args.Value("-d")) }},
+	{names: "unzip", flags: "-d= -P=", dry: "-l|-t|-p", does: func(r *Run) { r.writesUnder(cmp.Or(r.Args.Value("-d"), ".")) }},
 	{
 		names: "rsync", dry: "-n,--list-only", does: rsync,
 		flags: "-n|--dry-run -e|--rsh= --exclude= --include= -f|--filter= --exclude-from= --include-from= --files-from= --chmod= " +
@@ -53,7 +53,7 @@ func tar(r *Run) {
 	case a.Has("-x") && a.Has("-O"):
 		r.out.add(r.read(archive, false))
 	case a.Has("-x"):
-		r.writesUnder(dir)
+		r.writesUnder(cmp.Or(dir, "."))
 	}
 }
 

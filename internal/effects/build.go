@@ -1,6 +1,8 @@
 package effects
 
 import (
+	"slices"
+
 	"intutic-gate/internal/argv"
 )
 
@@ -38,9 +40,13 @@ var buildTools = [...]tool{
 		acts:  []act{{"test", RunTests}, {"nuget push", Publish}, {"... database update", Migrate}},
 		token: "user-secrets list",
 	},
+	{names: "ng|react-scripts|craco|meson|rebar3|dune|gleam|forge|mill|pants|buck2|tuist", acts: []act{{"test|runtest|eunit|ct|*.test", RunTests}}},
+	{names: "xcodebuild|ninja", style: argv.SingleDash, flags: "-C=", acts: []act{{"... test|test-without-building", RunTests}}},
+	{names: "cypress", acts: []act{{"run", RunTests}}},
+	{names: "test.sh|tests.sh|run-tests|run-tests.sh|run_tests.sh|runtests.sh|runtests.py|run_tests.py", acts: []act{{always, RunTests}}},
 	{names: "bazel|bazelisk|sbt|swift|deno|flutter|dart|zig|lein|stack|cabal|playwright|turbo|nx|composer", acts: []act{{"test,run test", RunTests}, {"publish,pub publish", Publish}}},
-	{names: "pytest|py.test|unittest|vitest|jest|mocha|rspec|phpunit|pest|tox|nox|ava|ctest|gotestsum|bats", dry: "--version,--collect-only,--listTests", acts: []act{{always, RunTests}}},
-	{names: "poetry|uv|pdm|hatch|flit|twine|maturin", acts: []act{{"publish|upload", Publish}}},
+	{names: "pytest|py.test|unittest|vitest|jest|mocha|rspec|phpunit|pest|tox|nox|ava|ctest|gotestsum|bats|ginkgo|jasmine|tap|nose2|behave|cucumber|prove|paratest", dry: "--version,--collect-only,--listTests", acts: []act{{always, RunTests}}},
+	{names: "poetry|uv|pdm|hatch|flit|twine|maturin", acts: []act{{"publish|upload", Publish}, {"test,run test", RunTests}}},
 	{names: "gem|pod|vsce|ovsx", harms: []harm{{"yank|unpublish,trunk delete", CloudForge}}, acts: []act{{"push|publish,trunk push", Publish}}},
 	{names: "goreleaser", dry: "--snapshot", acts: []act{{"release,$", Release}}},
 	{names: "semantic-release|release-it|standard-version|np", acts: []act{{always, Release}}},
@@ -52,4 +58,11 @@ func cargoPlugin(r *Run) {
 	if r.Args.Fits("sqlx") && r.Program.Args[1] == "sqlx" {
 		r.starts(r.Dir, "", r.Program.Args[1:])
 	}
+}
+
+// runsOwnTests recognises the test commands whose names mean something else too.
+func (r *Run) runsOwnTests() bool {
+	words := r.Program.Args
+	return len(words) > 0 && argv.OneOf("*script/test|*scripts/test|bin/test|./bin/test", words[0]) ||
+		len(words) > 1 && slices.Contains(words, "--test") && argv.OneOf("node|nodejs|tsx", r.Name())
 }

@@ -26,7 +26,7 @@ var fileTools = [...]tool{
 	{names: "touch", flags: "-d|--date= -r|--reference= -t= -h", does: touch},
 	{names: "truncate", flags: "-s|--size= -r|--reference=", does: truncate},
 	{names: "sponge", does: replaceOperands},
-	{names: "vi|vim|nvim|ex|ed|nano|emacs|dos2unix|unix2dos|sd|patch", flags: "-c= -i|--input= -p= -d= -u=", does: editOperands},
+	{names: "vi|vim|nvim|ex|ed|nano|emacs|dos2unix|unix2dos|sd", flags: "-c= -i|--input= -p= -d= -u=", does: editOperands},
 	{names: "perl|ruby", flags: "-e|-E= -M= -I= -r= -i=? -F=?", style: argv.Ordered, does: lineEditor},
 	{names: "dd|dcfldd", does: dd},
 	{names: "chmod|chown|chgrp|chflags|chattr|setfacl", flags: "-R|--recursive --reference= -h", eager: true, does: permit},

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"intutic-gate/internal/argv"
+	"intutic-gate/internal/shell"
 )
 
 // gateTools can change the gate itself.
@@ -14,7 +15,7 @@ var gateTools = [...]tool{
 		// What only reads is listed, so that a new command starts out closed to agents.
 		harms: []harm{{"*", GateCommand}},
 		spares: "explain|version|help|completion|doctor|whoami|exec|check,decision list|show|wait,policy validate|list|test,images check," +
-			"log !flush,chaos validate|list|replay,plan show|capture,keys list,decision|policy|images|plan|chaos|keys|session $",
+			"log !flush,chaos validate|list|replay,plan show|list|capture,keys list,decision|policy|images|plan|chaos|keys|session $",
 	},
 	{names: "intutic", harms: []harm{{"disconnect|logout|uninstall-daemon,decide|judge disable|configure,daemon stop|uninstall,decision approve|reject,policy trust", GateCommand}}},
 	{names: "pkill|killall", does: namesGate},
@@ -41,9 +42,18 @@ func gateExec(r *Run) {
 			r.starts(r.Dir, "", words[slices.Index(words, "exec")+1:])
 		}
 	}
-	if r.Args.Fits("check") && argv.OneOf(`*"result"*|*"PostToolUse*|*"postToolUse*|*"AfterTool"*|*"toolResult"*`, r.a.Script.Load(r.Stdin)) {
+	if r.Args.Fits("check") && r.mayReportOutcome() {
 		r.harms(GateCommand)
 	}
+}
+
+// mayReportOutcome reports whether the run's input is, or could be, that of a call that has run.
+// A project's own program that asks the gate about its calls is not doubted.
+func (r *Run) mayReportOutcome() bool {
+	const marks = `*"result"*|*"post*|*"after*|*toolresult*|*execute.after*|*"error"*|*\u00*`
+	input := r.a.Script.Load(r.Stdin)
+	unseen := input == "" || shell.HasUnknown(input)
+	return unseen && (r.File == nil || r.File.Written) || argv.OneOf(marks, strings.ToLower(strings.ReplaceAll(input, "_", "")))
 }
 
 // IsGateVariable reports whether a variable changes how the gate decides.

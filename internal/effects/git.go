@@ -55,6 +55,7 @@ var gitCommands = [...]gitCommand{
 	},
 	{names: "filter-branch|filter-repo", dry: "--analyze,--version", harms: []harm{{always, GitHistory}}},
 	{names: "rm", flags: "-n|--dry-run -f|--force", dry: "-n,--cached", does: gitRemove},
+	{names: "apply|am", flags: "-p= -C= --directory= --exclude= --include= --whitespace=", does: gitApply},
 	{names: "mv", dry: "-n", does: move},
 	{names: "tag", flags: "-m|--message= -F|--file= -l|--list -d|--delete -v|--verify --contains= --points-at= --sort= --merged= --format=", does: gitTag},
 	{names: "rebase", flags: "-x|--exec= --onto= -s= -X=", does: gitRebase},

@@ -38,6 +38,9 @@ func (r *Run) interpret() {
 	if r.tool != nil && !r.Idle {
 		r.applyTool()
 	}
+	if !r.Idle && r.runsOwnTests() {
+		r.Actions |= RunTests
+	}
 	if r.ForkBomb {
 		r.harms(ForkBomb)
 	}

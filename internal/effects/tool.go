@@ -24,6 +24,8 @@ type tool struct {
 	harms  []harm
 	spares string
 	acts   []act
+	// rewrites matches the uses that edit the files named after it.
+	rewrites string
 	// token matches the uses that print a credential.
 	token string
 	// reads is set for a program that prints what it reads.
@@ -51,7 +53,7 @@ const always = "..."
 // functions lead back here.
 func families() [][]tool {
 	return [][]tool{
-		versionControl[:], textTools[:], fileTools[:], archiveTools[:], networkTools[:], buildTools[:], secretTools[:],
+		versionControl[:], textTools[:], rewriteTools[:], fileTools[:], archiveTools[:], networkTools[:], buildTools[:], secretTools[:],
 		containerTools[:], kubernetesTools[:], databaseClients[:], migrationTools[:], infraTools[:], cloudTools[:],
 		platformTools[:], diskTools[:], gateTools[:],
 	}
@@ -115,6 +117,9 @@ func (r *Run) applyTool() {
 			}
 			break
 		}
+	}
+	if rest, ok := r.Args.MatchAny(t.rewrites); ok {
+		r.writesAll(rest.Operands, Edit)
 	}
 	if r.Args.Fits(t.token) {
 		r.out.add(flow{secret: &secret{name: "a credential", token: true}})
