@@ -70,28 +70,29 @@ func printHolds(list []*holds.Hold) {
 }
 
 func printHold(h *holds.Hold) {
-	field := func(name, value string) {
-		if value != "" {
-			fmt.Println(faint(fmt.Sprintf("%-13s", name)), call.Printable(value))
-		}
-	}
-	field("Hold", h.ID)
-	field("Status", standing(h))
-	field("Review note", h.ReviewReason)
-	field("Rule", h.RuleID)
-	field("Reason", h.Reason)
-	field("Asked by", asker(h))
-	field("Session", h.SessionID)
+	printField("Hold", h.ID)
+	printField("Status", standing(h))
+	printField("Review note", h.ReviewReason)
+	printField("Rule", h.RuleID)
+	printField("Reason", h.Reason)
+	printField("Asked by", asker(h))
+	printField("Session", h.SessionID)
 	if h.Attempts > 1 {
-		field("Asked", fmt.Sprintf("%s, %d times in all", localTime(h.CreatedAt), h.Attempts))
+		printField("Asked", fmt.Sprintf("%s, %d times in all", localTime(h.CreatedAt), h.Attempts))
 	} else {
-		field("Asked", localTime(h.CreatedAt))
+		printField("Asked", localTime(h.CreatedAt))
 	}
-	field("Folder", h.Dir)
-	field("Cluster", strings.Join(h.Clusters, ", "))
-	field("Control plane", h.Server)
-	field("Tool", h.Tool)
+	printField("Folder", h.Dir)
+	printField("Cluster", strings.Join(h.Clusters, ", "))
+	printField("Control plane", h.Server)
+	printField("Tool", h.Tool)
 	printArguments(h.Input)
+}
+
+func printField(name, value string) {
+	if value != "" {
+		fmt.Println(faint(fmt.Sprintf("%-13s", name)), call.Printable(value))
+	}
 }
 
 // printArguments keeps a script's lines, behind a bar so that none can pose as a field.

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"intutic-gate/internal/call"
+	"intutic-gate/internal/eval"
 	"intutic-gate/internal/harness"
 	"intutic-gate/internal/shell"
 )
@@ -45,6 +47,7 @@ func newExecCommand(a *app) *cobra.Command {
 
 func (a *app) exec(args []string, wait time.Duration) error {
 	s, fault := a.setUp()
+	s.joinAgentSession()
 	gate := s.gate()
 	decide := func() call.Verdict {
 		return gate.Decide(s.budget(time.Now()), func() (*call.Call, error) {
@@ -59,7 +62,7 @@ func (a *app) exec(args []string, wait time.Duration) error {
 	}
 	program, err := exec.LookPath(args[0])
 	if err == nil {
-		err = become(program, args)
+		err = s.run(gate, program, args)
 	}
 	if _, ended := errors.AsType[exitStatus](err); ended {
 		return err
@@ -69,4 +72,21 @@ func (a *app) exec(args []string, wait time.Duration) error {
 		return exitStatus(exitNotFound)
 	}
 	return exitStatus(exitCannotRun)
+}
+
+// run becomes the program, unless it runs tests whose result a rule waits for.
+func (s *setup) run(gate *eval.Gate, program string, args []string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), s.deadline)
+	defer cancel()
+	c, err := shellCall(shell.Join(args))
+	if err != nil || !gate.Follow(ctx, c) {
+		return become(program, args)
+	}
+	err = runChild(program, args)
+	c.Ran, c.Outcome = true, call.Outcome{Status: call.Failed}
+	if status, ended := errors.AsType[exitStatus](err); ended {
+		c.Outcome = call.Exited(int(status), "")
+	}
+	gate.Decide(s.budget(time.Now()), func() (*call.Call, error) { return c, nil })
+	return err
 }

@@ -39,6 +39,7 @@ func newPolicyListCommand(a *app) *cobra.Command {
 			for _, rule := range team.Rules() {
 				entries = append(entries, policy.Entry{Kind: "snapshot", ID: rule.ID, Action: rule.Level.String(), Source: rule.Source, Reason: rule.Reason})
 			}
+			entries = append(entries, policy.WorkflowEntries(team.Workflow())...)
 		}
 		if *asJSON {
 			return printJSON(entries)

@@ -85,6 +85,7 @@ func newRootCommand(a *app) *cobra.Command {
 		newPolicyCommand(a), newImagesCommand(a), newDecisionCommand(a), newLogCommand(a),
 	)
 	root.AddCommand(newInstallCommand(a), newUninstallCommand(a), newDoctorCommand(a), newSessionCommand(a), newChaosCommand(a))
+	root.AddCommand(newPlanCommand(a))
 	root.AddCommand(newAccountCommands(a)...)
 	root.AddCommand(newServeCommand(a), newKeysCommand())
 	return root

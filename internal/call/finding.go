@@ -48,6 +48,8 @@ type Finding struct {
 type Scope struct {
 	Paths []string `json:"paths,omitempty"`
 	Tools []string `json:"tools,omitempty"`
+	// Step is what must be done first.
+	Step string `json:"step,omitempty"`
 }
 
 // Evidence is one fact behind a finding.

@@ -60,7 +60,7 @@ func (v Verdict) Cleaned(redact func(string) string) Verdict {
 		return kept
 	}
 	v.Reason = Printable(redact(v.Reason))
-	v.Scope = Scope{Paths: details(v.Scope.Paths), Tools: details(v.Scope.Tools)}
+	v.Scope = Scope{Paths: details(v.Scope.Paths), Tools: details(v.Scope.Tools), Step: v.Scope.Step}
 	evidence := v.Evidence[:min(len(v.Evidence), maxDetails)]
 	v.Evidence = nil
 	for _, e := range evidence {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/url"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -85,7 +86,10 @@ type PlanList struct {
 func (c *Client) CapturePlan(ctx context.Context, capture PlanCapture) (Plan, error) {
 	capture.WorkspaceID, capture.SessionID = c.account.WorkspaceID, WireID(capture.SessionID)
 	var plan Plan
-	err := c.do(ctx, request{route: RouteCapturePlan, body: capture}, &plan)
+	body, err := c.fetch(ctx, request{route: RouteCapturePlan, body: capture})
+	if err == nil && len(body) > 0 && json.Unmarshal(body, &plan) != nil {
+		err = c.garbled()
+	}
 	return plan, err
 }
 

@@ -30,7 +30,8 @@ type Call struct {
 	holds    callHolds
 	remote   callRemote
 	// served is set where a control plane judges the call.
-	served *Served
+	served   *Served
+	workflow callWorkflow
 }
 
 func (g *Gate) newCall(incoming *call.Call, mode Mode) *Call {

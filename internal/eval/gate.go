@@ -75,7 +75,7 @@ type Gate struct {
 // New returns a gate. It reads no file yet.
 func New(config Config) *Gate {
 	g := &Gate{config: config}
-	g.tiers = []Tier{sizeTier{}, ssoTier{}, rulesTier{g}, mcpTier{}, registerTier{g}, imagesTier{g}, hookGateTier{g}}
+	g.tiers = []Tier{sizeTier{}, ssoTier{}, rulesTier{g}, workflowTier{g}, mcpTier{}, registerTier{g}, imagesTier{g}, hookGateTier{g}}
 	g.tiers = g.afterChaosPlan(g.tiers)
 	return g
 }
@@ -148,6 +148,7 @@ func (g *Gate) Commit(ctx context.Context, d *Decision) call.Verdict {
 		g.settleHolds(ctx, d)
 	}
 	g.injectFaults(ctx, d)
+	g.noteProgress(ctx, d)
 	d.Verdict = d.Verdict.Cleaned(secrets.Redact)
 	g.record(ctx, d)
 	g.report(ctx, d)

@@ -71,7 +71,12 @@ func TestTierVectors(t *testing.T) {
 		Name, Snapshot, Workspace, Tool string
 		Input                           jsontext.Value
 		Env                             map[string]string
-		Expect                          struct {
+		Session                         struct {
+			ID      string
+			Plan    []string
+			History []jsontext.Value
+		}
+		Expect struct {
 			Decision, Code, RuleID string
 			Advisories             []string
 		}
@@ -80,10 +85,6 @@ func TestTierVectors(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, c := range cases {
-		// Rule records are not evaluated: their fallback lines refuse instead.
-		if group, _, _ := strings.Cut(c.Name, "/"); slices.Contains([]string{"prerequisite", "scope", "plan"}, group) {
-			continue
-		}
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			s := newScratch(t)
@@ -92,6 +93,13 @@ func TestTierVectors(t *testing.T) {
 				s.write(t, ".intutic/hooks/policy-snapshot.rules", readVectors(t, "snapshot/"+c.Snapshot))
 			}
 			s.config.WorkspaceID, s.config.SkipDestructive = c.Workspace, c.Env["INTUTIC_GUARD_DISABLE"] == "1"
+			s.config.SessionID = c.Session.ID
+			for _, past := range c.Session.History {
+				s.report(t, string(past))
+			}
+			if c.Session.Plan != nil {
+				s.approvePlan(t, `[{"tool":"`+strings.Join(c.Session.Plan, `"},{"tool":"`)+`"}]`)
+			}
 			input, _ := call.Parse(c.Input)
 			d := New(s.config).Evaluate(t.Context(), &call.Call{Tool: c.Tool, Input: input, Dir: s.project}, Deciding)
 			var advisories []string
@@ -99,6 +107,9 @@ func TestTierVectors(t *testing.T) {
 				advisories = append(advisories, f.RuleID)
 			}
 			v := d.Verdict
+			if v.Reason == opaqueReason {
+				v.RuleID = d.Deciding.RuleID
+			}
 			decision := map[call.Level]string{call.Off: "allow", call.Hold: "hold", call.Block: "deny"}[v.Level]
 			if decision != c.Expect.Decision || string(v.Code) != c.Expect.Code || v.RuleID != c.Expect.RuleID || !slices.Equal(advisories, c.Expect.Advisories) {
 				t.Errorf("got %+v with advisories %q, want %+v", v, advisories, c.Expect)
@@ -154,7 +165,7 @@ func TestOpaqueRefusalsNameNoRule(t *testing.T) {
 	t.Parallel()
 	s := newScratch(t)
 	s.write(t, ".intutic/hooks/policy-snapshot.rules", readVectors(t, "snapshot/plan.rules"))
-	if v := s.decide(s.bash("ls")); v.Code != call.CodeSnapshot || v.RuleID != "" || v.Reason != opaqueReason {
+	if v := s.decide(s.bash("ls")); v.Code != "PLAN_NOT_APPROVED" || v.RuleID != "" || v.Reason != opaqueReason {
 		t.Errorf("got %+v", v)
 	}
 }

@@ -62,7 +62,7 @@ func (g *Gate) approved(ctx context.Context, d *Decision, f *call.Finding) bool 
 	var approval *holds.Hold
 	switch f.Level {
 	case call.Block:
-		if state.passable = passableRules(d.Tiers[len(d.Tiers)-1], c.Policy.Pins); state.passable != nil {
+		if state.passable = c.passableRules(d.Tiers[len(d.Tiers)-1]); state.passable != nil {
 			approval, _ = g.desk().LookForPass(ctx, g.attempt(ctx, d, f)) // the block stands
 		}
 	case call.Hold:

@@ -154,8 +154,9 @@ func (m *manifestReader) read(file string, named bool) {
 
 // passableRules returns the ids of a tier's blocks, or nil unless a person on
 // this machine may overrule every one of them.
-func passableRules(tier TierResult, pinned func(ruleID string) bool) (ruleIDs []string) {
-	if tier.Err != nil || tier.Name != (rulesTier{}).Name() && tier.Name != (imagesTier{}).Name() {
+func (c *Call) passableRules(tier TierResult) (ruleIDs []string) {
+	ofWorkflow := tier.Name == workflowTier{}.Name()
+	if tier.Err != nil || tier.Name != (rulesTier{}).Name() && tier.Name != (imagesTier{}).Name() && !ofWorkflow {
 		return nil
 	}
 	for _, f := range tier.Findings {
@@ -163,7 +164,7 @@ func passableRules(tier TierResult, pinned func(ruleID string) bool) (ruleIDs []
 		case f.Level != call.Block:
 		case f.Code == call.CodeSnapshot, f.Code == call.CodeSnapshotUnverified, f.RuleID == "self", strings.HasPrefix(f.RuleID, "self."):
 			return nil
-		case f.Code != policy.CodeRule && pinned(f.RuleID):
+		case ofWorkflow && c.workflow.binds(f), !ofWorkflow && f.Code != policy.CodeRule && c.Policy.Pins(f.RuleID):
 			return nil
 		case !slices.Contains(ruleIDs, f.RuleID):
 			ruleIDs = append(ruleIDs, f.RuleID)

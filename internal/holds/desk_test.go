@@ -274,7 +274,7 @@ func TestASessionCannotReviewItsOwnCall(t *testing.T) {
 		{"1", "XDG_SESSION_ID=1", false},
 		{"", "INTUTIC_SESSION_ID=", false},
 	} {
-		err := Review{Environ: []string{c.variable}}.mayReview(&Hold{Request: Request{SessionID: c.session}})
+		err := Review{Environ: []string{c.variable}}.MayReview(c.session)
 		if (err != nil) != c.refused {
 			t.Errorf("session %q with %s: got %v", c.session, c.variable, err)
 		}

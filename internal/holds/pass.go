@@ -34,7 +34,7 @@ func (d *Desk) AllowOnce(ctx context.Context, b Block, review Review) (*Hold, er
 		return nil, fmt.Errorf("the record of %s is damaged; have the call made again, and use its new decision id", b.DecisionID)
 	}
 	pass := &Hold{ID: b.DecisionID, RuleID: strings.Join(b.RuleIDs, ruleSeparator), Request: b.Request, Binding: b.Binding, TTL: review.Lifetime}
-	if err := review.mayReview(pass); err != nil {
+	if err := review.MayReview(pass.SessionID); err != nil {
 		return nil, err
 	}
 	review.Approve, review.Once = true, true

@@ -147,7 +147,7 @@ func (d *Desk) reviewRemote(ctx context.Context, h *Hold, review Review) error {
 	if err := d.limitToOnce(ctx, h, review.Once); err != nil {
 		return err
 	}
-	answer := controlplane.Review{Action: controlplane.Reject, Reason: review.redactedReason()}
+	answer := controlplane.Review{Action: controlplane.Reject, Reason: review.RedactedReason()}
 	if review.Approve {
 		answer.Action = controlplane.Approve
 	}

@@ -37,7 +37,7 @@ func (d *Desk) Review(ctx context.Context, id string, review Review) (*Hold, err
 	if err != nil {
 		return nil, err
 	}
-	if err := review.mayReview(h); err != nil {
+	if err := review.MayReview(h.SessionID); err != nil {
 		return nil, err
 	}
 	if h.Server != "" {
@@ -73,20 +73,21 @@ func (r Review) apply(h *Hold, now time.Time) {
 	if r.Lifetime > 0 {
 		h.ExpiresAt = now.Add(r.Lifetime)
 	}
-	h.Reviewer, h.ReviewReason, h.ReviewedAt = r.Reviewer, r.redactedReason(), now
+	h.Reviewer, h.ReviewReason, h.ReviewedAt = r.Reviewer, r.RedactedReason(), now
 }
 
-func (r Review) redactedReason() string { return call.Shorten(secrets.Redact(r.Reason), MaxReason) }
+// RedactedReason returns the reason as it may be stored and sent.
+func (r Review) RedactedReason() string { return call.Shorten(secrets.Redact(r.Reason), MaxReason) }
 
-// mayReview refuses a review from inside the session that asked. Harnesses give
+// MayReview refuses a review from inside the session that asked. Harnesses give
 // their shells the session's id under names such as CODEX_THREAD_ID.
-func (r Review) mayReview(h *Hold) error {
+func (r Review) MayReview(sessionID string) error {
 	for _, variable := range r.Environ {
 		name, value, _ := strings.Cut(variable, "=")
 		names := func(word string) bool { return strings.Contains(name, word) }
 		ofSession := slices.ContainsFunc([]string{"SESSION", "THREAD_ID", "CONVERSATION", "TRAJECTORY", "TASK_ID"}, names) && !strings.HasPrefix(name, "XDG_")
-		if ofSession && value != "" && controlplane.WireID(value) == controlplane.WireID(h.SessionID) {
-			return fmt.Errorf("this shell belongs to the session that made the call (%s), and a session cannot review its own; a person must do it from a terminal of their own", name)
+		if ofSession && value != "" && controlplane.WireID(value) == controlplane.WireID(sessionID) {
+			return fmt.Errorf("this shell belongs to the session that asked (%s), and a session cannot review its own; a person must do it from a terminal of their own", name)
 		}
 	}
 	return nil

@@ -10,7 +10,7 @@ import (
 
 // An Entry is one thing that a policy says, for a person to read.
 type Entry struct {
-	// Kind is builtin, rule, allow, tool or mcp.
+	// Kind is builtin, rule, allow, tool, mcp or workflow.
 	Kind string `json:"kind"`
 	ID   string `json:"id"`
 	// Action is a level, "allow", "judge" or [Untrusted].
@@ -33,7 +33,7 @@ func (p *Policy) List() []Entry {
 	for _, f := range p.Files {
 		entries = append(entries, p.listFile(f)...)
 	}
-	return entries
+	return append(entries, WorkflowEntries(p.Workflow()...)...)
 }
 
 func (p *Policy) listFile(f *File) []Entry {

@@ -14,7 +14,7 @@ import (
 
 // The keys of each part of a policy file.
 const (
-	fileKeys      = "version builtin rules allow tools mcp reviewHoldBypassTtlMinutes tests interventionMode reviewHoldBypassEnabled ssoGroupPolicy"
+	fileKeys      = "version builtin rules allow tools mcp reviewHoldBypassTtlMinutes tests interventionMode reviewHoldBypassEnabled ssoGroupPolicy " + workflowKeys
 	ruleKeys      = "id action reason command actions context writes tools where"
 	exceptionKeys = "rule reason command context paths tools"
 	toolKeys      = "sql shell reads writes"
@@ -27,6 +27,8 @@ type parser struct {
 	document
 	file    *File
 	builtIn []string
+
+	shadowsWorkflow bool
 }
 
 func (f *File) parse(text string, builtIn []string) []Problem {
@@ -59,12 +61,15 @@ func (f *File) parse(text string, builtIn []string) []Problem {
 			f.ttlMinutes = p.number(value, key.Value, 1, 60)
 		case "interventionMode", "reviewHoldBypassEnabled", "ssoGroupPolicy":
 			p.readServed(key, value)
+		case "scope_paths", "requires_before", "plan_approval", "workflow_mode":
+			p.readWorkflow(key, value)
 		case "tests":
 			for _, item := range p.items(value) {
 				p.readTest(item)
 			}
 		}
 	}
+	p.settleWorkflow()
 	slices.SortStableFunc(p.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
 	return p.problems
 }

@@ -13,6 +13,7 @@ import (
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/effects"
 	"intutic-gate/internal/snapshot"
+	"intutic-gate/internal/workflow"
 )
 
 // CodeRule is the code of a refusal by a rule in a policy file or an SOP.
@@ -40,6 +41,7 @@ type File struct {
 	Rules      []Rule
 	Exceptions []Exception
 	Tools      []Tool
+	Workflow   []workflow.Rule
 	MCP        *snapshot.MCPPolicy
 	mcpLine    int
 	// ttlMinutes is 0 if the file does not set it.

@@ -12,7 +12,7 @@ import (
 )
 
 // sopKeys are the keys of an SOP's front matter that the gate acts on.
-const sopKeys = "review_before deny_tools closed_lanes open_actions risk_tier mode roles intutic_enforced"
+const sopKeys = "review_before deny_tools closed_lanes open_actions risk_tier mode roles intutic_enforced " + sopWorkflowKeys
 
 // The actions that each lane closes.
 const (
@@ -195,7 +195,9 @@ func reviewTokens(rules []Rule) []string {
 }
 
 func (f *File) parseSOP(text string) (problems []Problem) {
-	f.Rules, problems = ReadSOP(f.Path, text).Rules()
+	sop := ReadSOP(f.Path, text)
+	f.Workflow = sop.workflowRules()
+	f.Rules, problems = sop.Rules()
 	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
 	return problems
 }

@@ -15,6 +15,7 @@ import (
 	"unsafe"
 
 	"intutic-gate/internal/pattern"
+	"intutic-gate/internal/workflow"
 )
 
 const (
@@ -37,6 +38,10 @@ type file struct {
 	// team is in base64. From othersFrom on, the rule lines in text are for other readers.
 	team       string
 	othersFrom int
+
+	// workflow holds the @rule records that decode, and replaced the ids of their fallback lines.
+	workflow []workflow.Sourced
+	replaced map[string]bool
 
 	ssoPolicy func() *ssoPolicy
 	mcpPolicy func() *MCPPolicy
@@ -139,6 +144,8 @@ func (f *file) readRecord(line string, number, at int) {
 	if tag, value, ok := strings.Cut(line, "\t"); ok {
 		if r := f.recordFor(tag); r != nil {
 			*r = record{value: value, line: number}
+		} else if tag == ruleTag && at < f.othersFrom {
+			f.readRule(value, number)
 		} else if tag == teamTag {
 			f.readTeam(value, at)
 		}

@@ -98,7 +98,7 @@ func (l *ruleLine) argumentPattern() string {
 // counts reports whether a line is in force. A phrase line that shares its id with
 // an action line is there only for readers that cannot classify a command.
 func (f *file) counts(l *ruleLine) bool {
-	return pattern.CheckSyntax(l.source) == nil && (l.subject != "phrase" || !f.actionIDs()[l.id])
+	return !f.replaced[l.id] && pattern.CheckSyntax(l.source) == nil && (l.subject != "phrase" || !f.actionIDs()[l.id])
 }
 
 func (f *file) findActionIDs() map[string]bool {

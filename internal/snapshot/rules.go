@@ -17,7 +17,7 @@ func (s *Snapshot) CheckRules(ctx context.Context, subject Subject) ([]call.Find
 	f, texts := s.inForce, subjectTexts{Subject: subject}
 	lines := f.ruleLines()
 	for l := &lines.ruleLine; lines.next(); {
-		if subject.SkipDestructive && strings.HasPrefix(l.id, "destructive.") {
+		if f.replaced[l.id] || subject.SkipDestructive && strings.HasPrefix(l.id, "destructive.") {
 			continue
 		}
 		matched, err := f.matches(ctx, l, &texts)

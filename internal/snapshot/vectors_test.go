@@ -38,7 +38,7 @@ func TestVectors(t *testing.T) {
 	}
 	for _, c := range cases {
 		if group, _, _ := strings.Cut(c.Name, "/"); slices.Contains([]string{"prerequisite", "scope", "plan"}, group) {
-			continue // these need @rule records
+			continue // these are judged in eval, by what the call would do
 		}
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
