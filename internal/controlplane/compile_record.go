@@ -39,14 +39,28 @@ func (c *compiler) addRecord(record GateRecord) error {
 	}
 	encoded := base64.StdEncoding.EncodeToString(canonical)
 	if c.silent || record.Rollout == "shadow" {
-		c.Records = append(c.Records, []string{"@rule", "-", record.Kind, "shadow", encoded})
+		c.addRuleRecord("-", record.Kind, "shadow", encoded)
 		return nil
 	}
-	ref, sum := payload.Get("ref").Text(), sha256.Sum256([]byte(record.SOPID))
-	fallback.ID = cmp.Or(record.FallbackID, fmt.Sprintf("%s-fallback:%s@%x", record.Kind, ref[strings.LastIndexByte(ref, ':')+1:], sum[:6]))
+	ref := payload.Get("ref").Text()
+	fallback.ID = cmp.Or(record.FallbackID, record.UsualFallbackID(ref[strings.LastIndexByte(ref, ':')+1:]))
 	fallback.Level = call.Block
 	fallback.Reason = fmt.Sprintf("the SOP %.80q has a %s rule, which this gate cannot evaluate; ask a workspace admin", payload.Get("sopTitle").Text(), record.Kind)
-	c.Records = append(c.Records, []string{"@rule", fallback.ID, record.Kind, "enforce", encoded})
+	c.addRuleRecord(fallback.ID, record.Kind, "enforce", encoded)
 	c.add(fallback)
 	return nil
+}
+
+func (c *compiler) addRuleRecord(columns ...string) {
+	records := &c.Records
+	if c.forOthers {
+		records = &c.RecordsForOthers
+	}
+	*records = append(*records, append([]string{"@rule"}, columns...))
+}
+
+// UsualFallbackID returns the id of the fallback line of an enforcing record with this number.
+func (r GateRecord) UsualFallbackID(number string) string {
+	sum := sha256.Sum256([]byte(r.SOPID))
+	return fmt.Sprintf("%s-fallback:%s@%x", r.Kind, number, sum[:6])
 }

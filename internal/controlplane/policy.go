@@ -101,7 +101,7 @@ type Policy struct {
 	MCPRegistry    *snapshot.MCPPolicy `json:"mcpRegistry"`
 	SSOGroupPolicy *snapshot.SSOPolicy `json:"ssoGroupPolicy"`
 	Principal      *Principal          `json:"principal"`
-	// TeamPolicy is our own server's policy.yaml. SOPRules and HoldRules are then made from it.
+	// TeamPolicy is our own server's policy.yaml. The rules and records above are then made from it.
 	TeamPolicy string `json:"gatePolicy,omitempty"`
 }
 

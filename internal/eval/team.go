@@ -40,14 +40,14 @@ func (c *Call) hasAtFirstHand(rule controlplane.SOPRule) bool {
 // PostponeRefresh has the calls of the next period start no refresh.
 func (g *Gate) PostponeRefresh() { g.Spool().Due(refreshTopic, 0, g.config.Now()) }
 
-// CountTeamRules counts the snapshot's rule lines, and the rules and levels of the policy file in it.
+// CountTeamRules counts the snapshot's rules, and the rules and levels of the policy file in it.
 func (g *Gate) CountTeamRules() int {
 	s := g.Snapshot()
-	n := len(s.Rules())
+	n := len(s.Rules()) + len(s.Workflow().Rules)
 	if s.TeamDigest() != "" {
 		text, _ := s.TeamPolicy() // every call reports a record that cannot be read
 		if f, _ := policy.ParseTeam("", text, BuiltInIDs()); f != nil {
-			n += len(f.Rules) + len(f.Levels)
+			n += len(f.Rules) + len(f.Levels) + len(f.Workflow)
 		}
 	}
 	return n

@@ -73,6 +73,8 @@ func TestNothingLocalLoosensTheTeamsPolicy(t *testing.T) {
 		{rule + "allow: [{rule: no-skip, command: git commit -m x}]", rule, skip, call.Block},
 		{rule + "interventionMode: SILENT_LOG", "", skip, call.Off},
 		{"rules: [{id: db, action: hold, writes: db/**}]", "", "echo x > db/a", call.Hold},
+		{"scope_paths: [src]", "scope_paths: [.]", "echo x > go.mod", call.Block},
+		{"scope_paths: [src]", "", "echo x > src/a", call.Off},
 		{rule, "", reset, call.Block},
 		{rule, off, reset, call.Off},
 		{pinned, off, reset, call.Block},

@@ -40,6 +40,8 @@ type Draft struct {
 	TeamPolicy string
 	// ForOthers are the lines that this gate skips, as it has their rules at first hand.
 	ForOthers []Line
+	// RecordsForOthers are the same for @rule records.
+	RecordsForOthers [][]string
 }
 
 // A Line is a rule line.
@@ -103,6 +105,7 @@ func (d Draft) Encode() ([]byte, error) {
 	if d.TeamPolicy != "" || len(d.ForOthers) > 0 {
 		rows = append(rows, teamRecord(d.TeamPolicy))
 	}
+	rows = append(rows, d.RecordsForOthers...)
 	for _, line := range d.ForOthers {
 		rows = append(rows, line.columns())
 	}

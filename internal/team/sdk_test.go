@@ -32,6 +32,8 @@ rules:
   - {id: releases, action: hold, actions: [publish, release]}
   - {id: no-skip, action: block, command: git commit --no-verify}
   - {id: mail, action: block, tools: mcp__mail__*, where: '"to":"(?!.*@example\.com)'}
+scope_paths: [src/**, ./docs/]
+requires_before: action:run_tests[ok] -> action:deploy
 mcp: {blockedServers: [pastebin]}
 ssoGroupPolicy: {highRiskTools: [restart, scale], requiredGroups: [sre]}
 `).Resolve("ws_test", controlplane.Principal{MemberID: "m", SSOGroups: []string{"web"}}))
@@ -46,6 +48,10 @@ ssoGroupPolicy: {highRiskTools: [restart, scale], requiredGroups: [sre]}
 		{`Bash {"command":"git commit -m x"}`, "allowed"},
 		{`Bash {"command":"git commit --no-verify"}`, "SNAPSHOT"},
 		{`Bash {"command":"npm publish"}`, "HELD"},
+		{`Write {"file_path":"src/a.go"}`, "allowed"},
+		{`Write {"file_path":"docs/a.md"}`, "allowed"},
+		{`Write {"file_path":"go.mod"}`, "OUT_OF_SCOPE"},
+		{`Bash {"command":"git push"}`, "PREREQUISITE_UNMET"},
 		{`NotebookEdit {}`, "HELD"},
 		{`mcp__mail__send {"to":"a@example.com"}`, "allowed"},
 		{`mcp__mail__send {"to":"a@example.org"}`, "SNAPSHOT"},

@@ -107,7 +107,7 @@ func (p *Policy) Resolve(workspaceID string, member controlplane.Principal) cont
 	level, setAt := p.File.Policy().Level(sqlDropRule)
 	return controlplane.Policy{
 		WorkspaceID: workspaceID, InterventionMode: p.Mode, Principal: &member, TeamPolicy: p.text,
-		SOPRules: p.sdk.register, HoldRules: p.sdk.holds, SQLDropStrictBlock: level == call.Block && setAt != "",
+		SOPRules: p.sdk.register, HoldRules: p.sdk.holds, GateRecords: p.sdk.records, SQLDropStrictBlock: level == call.Block && setAt != "",
 		AllowedServers: p.MCP.AllowedServers, MCPRegistry: &registry, SSOGroupPolicy: p.SSO,
 	}
 }

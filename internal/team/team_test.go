@@ -221,3 +221,20 @@ func TestAnEmptyAllowlistStillAdmitsNoServer(t *testing.T) {
 		t.Errorf("got %+v", registry)
 	}
 }
+
+func TestAScopeIsGivenWholeOrNamedAsMissing(t *testing.T) {
+	t.Parallel()
+	for paths, want := range map[string]string{
+		`[src/**, "app/[id]", .]`: `"scopePaths":["src","app/[id]","/"]`,
+		`[src, "*.md"]`:           "",
+		`[src, ~/notes]`:          "",
+		`[src, /srv]`:             "",
+		`[../shared]`:             "",
+	} {
+		p := parse(t, "scope_paths: "+paths)
+		records := p.Resolve("ws", controlplane.Principal{}).GateRecords
+		if len(records)+len(p.Gaps()) != 1 || (len(records) == 1) != (want != "") || want != "" && !strings.Contains(string(records[0].Payload), want) {
+			t.Errorf("%s: got %s, %v", paths, records, p.Gaps())
+		}
+	}
+}

@@ -19,6 +19,7 @@ type translation struct {
 	register []controlplane.SOPRule
 	// holds are the lines that policy-resolve can carry. Only our own writer puts the others in a snapshot.
 	holds, others []controlplane.HoldRule
+	records       []controlplane.GateRecord
 	gaps          []policy.Problem
 }
 
@@ -29,6 +30,9 @@ func translate(f *policy.File) translation {
 	}
 	for _, rule := range f.Rules {
 		t.addRule(rule)
+	}
+	for _, rule := range f.Workflow {
+		t.addWorkflow(rule)
 	}
 	for _, e := range f.Exceptions {
 		t.gap(e.Line, "do not get this exception to %q: their format has none", e.Rule)
