@@ -47,3 +47,18 @@ func TestTheGateHearsOnceHowEachCallEnded(t *testing.T) {
 		t.Errorf("got %q, want %q", reports, want)
 	}
 }
+
+func TestATestRunInTheSandboxMeetsARule(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, sessiontest.Options{Queues: true})
+	r.setPolicy(`requires_before: ["action:run_tests[ok] -> action:publish"]`)
+	r.watchLive(forEver)
+	r.expect(r.session.Bash("cargo publish"), "needs a passing test run")
+	tests := r.session.Bash("cargo test")
+	r.expect(tests, "allow")
+	r.session.Emit(toolResult, `"tool_use_id":"`+tests+`","content":[{"type":"text","text":"test result: ok. 3 passed; 0 failed; 0 ignored"}]`)
+	r.expect(r.session.Bash("cargo publish"), "allow")
+	edit := r.session.Emit(toolUse, `"name":"write","input":{"file_path":"src/a.rs","content":""},"evaluated_permission":"allow"`)
+	r.session.Emit(toolResult, `"tool_use_id":"`+edit+`"`)
+	r.expect(r.session.Bash("cargo publish"), "files have changed")
+}

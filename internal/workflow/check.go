@@ -50,7 +50,7 @@ func Check(ctx context.Context, sets []Set, s *Subject, session Session) []call.
 		}
 		for _, set := range sets {
 			if rules := set.only(ScopePaths, level); len(rules) > 0 {
-				add(rules[0], s.checkScope(set.Root, rules))
+				add(rules[0], s.checkScope(s.Places.FromHost(set.Root), rules))
 			}
 		}
 	}
