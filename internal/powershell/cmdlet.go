@@ -105,7 +105,7 @@ func (u *use) named(name, code string) string {
 func otherCmdlets() []cmdlet {
 	passes := func(*use) string { return "cat" }
 	return []cmdlet{
-		{"Write-Output|echo|write|Write-Host|Write-Information|Write-Warning|Write-Error", signature{
+		{"Write-Output|echo|write|Write-Host|Write-Information|Write-Warning|Write-Error|throw", signature{
 			"object", "object|inputobject|message= nonewline noenumerate foregroundcolor= backgroundcolor= separator=",
 		}, func(u *use) string { return u.fed("object", "cat") }},
 		{"Out-Null", signature{}, func(*use) string { return "cat >/dev/null" }},
@@ -115,6 +115,10 @@ func otherCmdlets() []cmdlet {
 		{"Where-Object|where|?", signature{}, whereObject},
 		{"ForEach-Object|foreach|%", signature{"process", "process|parallel|membername= begin= end= throttlelimit="}, forEachObject},
 		{"Select-String|sls", signature{"pattern path", "pattern= " + pathParameter + " quiet list raw simplematch casesensitive notmatch allmatches context= include= exclude= encoding= inputobject="}, selectString},
+		{"Set-Alias|sal|New-Alias|nal", signature{"name value", "name= value= scope= option= description= force"}, func(u *use) string {
+			u.meanings[strings.ToLower(u.values["name"].text())] = u.values["value"].text()
+			return ":"
+		}},
 		{"Invoke-Expression|iex", signature{"command", "command="}, func(u *use) string { return u.fed("command", runsInput) }},
 		{"Invoke-WebRequest|iwr|Invoke-RestMethod|irm|curl|wget|Start-BitsTransfer", signature{
 			"uri", "uri|source= method|custommethod= body|form= infile= outfile|destination= headers= contenttype= useragent= timeoutsec= credential= " +

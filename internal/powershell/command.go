@@ -123,6 +123,12 @@ func (p *parser) invoke(name value, args []argument, source string) string {
 		return discard(line(":", nativeArguments(args))) + "\n" + code
 	}
 	lower := strings.ToLower(name.text())
+	if held, isVariable := name.only(variablePiece); isVariable {
+		lower = "$" + held
+	}
+	if meaning := p.meanings[lower]; meaning != "" {
+		name, lower = literal(meaning), strings.ToLower(meaning)
+	}
 	if parameters, defined := p.functions[functionName(lower)]; defined {
 		if len(parameters) == 0 {
 			return line(functionName(lower), nativeArguments(args))
@@ -135,7 +141,8 @@ func (p *parser) invoke(name value, args []argument, source string) string {
 	if IsCmdlet(lower) {
 		p.note(Sure)
 	}
-	if isCmdBuiltin(lower) && slices.ContainsFunc(args, func(arg argument) bool { return isCmdSwitch(arg.text()) }) {
+	hasCmdSwitch := slices.ContainsFunc(args, func(arg argument) bool { return isCmdSwitch(arg.text()) })
+	if isCmdBuiltin(lower) && hasCmdSwitch || argv.OneOf("findstr|xcopy|robocopy", lower) {
 		p.note(Hint)
 		return cmdBuiltin(lower, cmdWords(args))
 	}

@@ -27,7 +27,7 @@ func fileCmdlets() []cmdlet {
 			return u.onPaths("ls -d --")
 		}},
 		{"Get-Content|gc|cat|type|Import-Csv|ipcsv|Format-Hex|fhx", item("path", "raw wait asbytestream totalcount|first|head= tail|last= readcount= delimiter="), getContent},
-		{"Set-Content|Set-Item|si", item("path value", "value= nonewline asbytestream"), func(u *use) string { return u.named("Set-Content", setContent(u, false)) }},
+		{"Set-Content|sc|Set-Item|si", item("path value", "value= nonewline asbytestream"), func(u *use) string { return u.named("Set-Content", setContent(u, false)) }},
 		{"Add-Content|ac", item("path value", "value= nonewline asbytestream"), func(u *use) string { return u.named("Add-Content", setContent(u, true)) }},
 		{"Out-File|Export-Csv|epcsv", signature{"path encoding", "path|filepath|literalpath|pspath|lp= value|inputobject= encoding= width= append force noclobber nonewline notypeinformation"}, func(u *use) string {
 			return u.named("Out-File", setContent(u, u.on("append") || u.on("noclobber")))

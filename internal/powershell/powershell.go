@@ -41,7 +41,10 @@ func Translate(code string, args []string) (string, Evidence, error) {
 	// PowerShell takes typographic dashes and quotes for the plain ones.
 	plain := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "", "\x00", "", "\u00A0", " ",
 		"–", "-", "—", "-", "―", "-", "‘", "'", "’", "'", "“", `"`, "”", `"`)
-	p := &parser{scanner: scanner{text: plain.Replace(code)}, functions: map[string][]string{}, tables: map[string][]string{}, switches: map[string]bool{}}
+	p := &parser{
+		scanner:   scanner{text: plain.Replace(code)},
+		functions: map[string][]string{}, tables: map[string][]string{}, switches: map[string]bool{}, meanings: map[string]string{},
+	}
 	for _, arg := range args {
 		p.scriptArgs = append(p.scriptArgs, plainArgument(arg))
 	}
@@ -60,6 +63,8 @@ type parser struct {
 	// functions holds the parameters of each function, and tables the keys of each hash table.
 	functions, tables map[string][]string
 	switches          map[string]bool
+	// meanings holds the command that an alias stands for, or a variable, under its name with a $.
+	meanings map[string]string
 	// function is the one whose body is being read.
 	function string
 	// reads holds the files that the current statement has read.

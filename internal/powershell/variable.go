@@ -97,7 +97,11 @@ func (p *parser) assign(name string, appends bool, v value) string {
 	if name, inEnvironment := cutPrefixFold(name, "env:"); inEnvironment {
 		return "export " + environmentName(name) + operator + v.arg()
 	}
-	switch name = localName(name); {
+	name = localName(name)
+	if p.meanings["$"+name] = ""; IsCmdlet(strings.ToLower(v.text())) {
+		p.meanings["$"+name] = v.text()
+	}
+	switch {
 	case name == "null":
 		return discard(v.printed())
 	case name == "erroractionpreference" && strings.EqualFold(v.text(), "stop"):
