@@ -41,14 +41,15 @@ func TestDoctorAgreesWithTheAgentAboutAnEditedFile(t *testing.T) {
 		protected              bool
 		says                   string
 	}{
-		"claude_mark":        {claude(), claudeFile, "{\n  \"hooks\"", "\ufeff{\"hooks\"", true, "refuses a probe"},
-		"claude_comment":     {claude(), claudeFile, `"PostToolUse":`, `/* why */ "PostToolUse":`, false, "comments"},
-		"claude_off":         {claude(), claudeFile, "{\n  \"hooks\"", `{"disableAllHooks": true, "hooks"`, false, "disableAllHooks"},
-		"claude_timeout":     {claude(), claudeFile, `"PostToolUse":`, quotedTimeout, true, "refuses a probe"},
-		"claude_pre_timeout": {claude(), claudeFile, `"PreToolUse": [`, `"PreToolUse": [{"hooks": [{"type": "command", "command": "true", "timeout": "5"}]},`, false, "timeout"},
-		"codex_timeout":      {codex(), codexFile, `"PostToolUse":`, quotedTimeout, false, "timeout"},
-		"codex_other_key":    {codex(), codexFile, "{\n  \"hooks\"", `{"$schema": "", "hooks"`, false, "$schema"},
-		"codex_changed":      {codex(), codexFile, `"timeout": 10`, `"timeout": 20`, false, "is not trusted"},
+		"claude_mark":               {claude(), claudeFile, "{\n  \"hooks\"", "\ufeff{\"hooks\"", true, "refuses a probe"},
+		"claude_comment":            {claude(), claudeFile, `"PostToolUse":`, `/* why */ "PostToolUse":`, false, "comments"},
+		"claude_off":                {claude(), claudeFile, "{\n  \"hooks\"", `{"disableAllHooks": true, "hooks"`, false, "disableAllHooks"},
+		"claude_timeout":            {claude(), claudeFile, `"PostToolUse":`, quotedTimeout, true, "refuses a probe"},
+		"claude_pre_timeout":        {claude(), claudeFile, `"PreToolUse": [`, `"PreToolUse": [{"hooks": [{"type": "command", "command": "true", "timeout": "5"}]},`, false, "timeout"},
+		"claude_permission_timeout": {claude(), claudeFile, `"PostToolUse":`, strings.Replace(quotedTimeout, "Stop", "PermissionRequest", 1), false, "timeout"},
+		"codex_timeout":             {codex(), codexFile, `"PostToolUse":`, quotedTimeout, false, "timeout"},
+		"codex_other_key":           {codex(), codexFile, "{\n  \"hooks\"", `{"$schema": "", "hooks"`, false, "$schema"},
+		"codex_changed":             {codex(), codexFile, `"timeout": 10`, `"timeout": 20`, false, "is not trusted"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withHarness(t, c.harness, func(t *testing.T, s *scratch, h harness) {

@@ -12,7 +12,7 @@ func claude() Harness {
 		traces:         func(m Machine) []string { return []string{folder(m)} },
 		userFiles:      func(m Machine) []string { return []string{folder(m) + "/settings.json"} },
 		projectFiles:   func(m Machine) []string { return m.inProject(".claude/settings.json") },
-		format:         claudeHooks(leniency{bom: true, needsNumbers: true}, "PostToolUse", "PostToolUseFailure"),
+		format:         claudeHooks(leniency{bom: true, needsNumbers: []string{"/hooks/PreToolUse", "/hooks/PermissionRequest"}}, "PostToolUse", "PostToolUseFailure"),
 		posixOnWindows: true,
 		obstacles:      func(m Machine) []Obstacle { return claudeObstacles(m, folder(m)) },
 		probe:          `{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":%s},"cwd":%s}`,

@@ -16,7 +16,7 @@ func codex() Harness {
 		traces:       func(m Machine) []string { return []string{codexHome(m)} },
 		userFiles:    func(m Machine) []string { return []string{codexHome(m) + "/hooks.json"} },
 		projectFiles: func(m Machine) []string { return m.inProject(".codex/hooks.json") },
-		format:       claudeHooks(leniency{onlyKeys: []string{"hooks", "description"}, needsNumbers: true}, "PostToolUse"),
+		format:       claudeHooks(leniency{onlyKeys: []string{"hooks", "description"}, needsNumbers: []string{"/hooks"}}, "PostToolUse"),
 		obstacles:    codexObstacles,
 		nextStep: func(scope Scope) string {
 			return "Codex ignores these hooks until you trust them: start codex" + when(scope == Project, " in the project, trust the project") +

@@ -132,7 +132,8 @@ func (d *document) add(pointer, name, value string) {
 	closing := container.EndOffset - 1
 	at := len(strings.TrimRight(d.text[:closing], whitespace))
 	before, after := d.text[:at], d.text[at:]
-	margin, ownLine, comma := d.margin(container.StartOffset)+d.indent, true, ""
+	margin, comma := d.margin(container.StartOffset)+d.indent, ""
+	var ownLine bool
 	if len(items) == 0 {
 		ownLine = pointer == "" || strings.Contains(strings.TrimSpace(d.text), "\n")
 		if ownLine && !strings.Contains(d.text[at:closing], "\n") {

@@ -98,7 +98,7 @@ func (l hookList) open(text string) (*document, []listed, error) {
 				return nil, nil, err
 			}
 			matcher := outer.Get("matcher")
-			narrowed := matcher != nil && !(matcher.IsString() && slices.Contains([]string{"", "*", ".*"}, matcher.Text()))
+			narrowed := matcher != nil && (!matcher.IsString() || !slices.Contains([]string{"", "*", ".*"}, matcher.Text()))
 			for j, inner := range slices.Collect(outer.Get("hooks").Items()) {
 				if l.isOurs(inner) {
 					found = append(found, listed{event, fmt.Sprintf("%s/hooks/%d", pointer, j), inner, when(narrowed, "its matcher lets other tools pass unseen")})

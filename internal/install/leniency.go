@@ -14,8 +14,8 @@ type leniency struct {
 	bom, comments, trailingCommas bool
 	// onlyKeys, if set, are all that may stand at the top of the file.
 	onlyKeys []string
-	// needsNumbers is set if one time-out in quotes, in anyone's entry, spoils the file.
-	needsNumbers bool
+	// needsNumbers points to where one time-out in quotes, in anyone's entry, spoils the file.
+	needsNumbers []string
 }
 
 // refuses names what the document has that the harness cannot read, or returns "".
@@ -28,7 +28,11 @@ func (l leniency) refuses(d *document) string {
 			return fmt.Sprintf("the key %.40q", member.name)
 		}
 	}
-	if hooks := d.tree.Find("/hooks"); l.needsNumbers && hooks != nil {
+	for _, pointer := range l.needsNumbers {
+		hooks := d.tree.Find(pointer)
+		if hooks == nil {
+			continue
+		}
 		for v := range hooks.All() {
 			if timeout := v.Find("/timeout"); timeout != nil && timeout.Value.Kind() == '"' {
 				return `quotes around a "timeout"`

@@ -19,7 +19,7 @@ func TestInstallSaysWhatKeepsAnEntryFromRunning(t *testing.T) {
 		{claude(), "home/.claude/settings.json", "{} // mine", "comments"},
 		{claude(), "home/.claude/settings.json", `{"url": "https://example.com"}`, ""},
 		{claude(), "home/.claude/settings.json", `{"a": [1,]}`, "trailing commas"},
-		{claude(), "home/.claude/settings.json", `{"hooks": {"Stop": [{"hooks": [{"timeout": "5"}]}]}}`, "timeout"},
+		{claude(), "home/.claude/settings.json", `{"hooks": {"PermissionRequest": [{"hooks": [{"timeout": "5"}]}]}}`, "timeout"},
 		{codex(), "home/.codex/hooks.json", "\ufeff{}", "byte order mark"},
 		{codex(), "home/.codex/hooks.json", `{"$schema": "x"}`, "$schema"},
 		{codex(), "home/.codex/config.toml", "[features]\nhooks = false\n", "features.hooks"},
