@@ -216,7 +216,7 @@ func TestAskPromptsWhereThatIsSafeAndHoldsElsewhere(t *testing.T) {
 		}
 		cmd := d.check()
 		cmd.Stdin = strings.NewReader(payload)
-		if out, err := cmd.Output(); err != nil || !strings.Contains(string(out), `"permissionDecision":"ask"`) {
+		if out, err := cmd.Output(); err != nil || !strings.Contains(string(out), `"permissionDecision":"ask"`) || strings.Contains(string(out), "HELD") {
 			t.Errorf("%s: got %s, error %v", name, out, err)
 		}
 		// A yes at the prompt would let the whole line run.
@@ -227,7 +227,7 @@ func TestAskPromptsWhereThatIsSafeAndHoldsElsewhere(t *testing.T) {
 func TestFaultsAreRefusedInEachHarnesssForm(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, map[string]string{})
-	broken := newDesk(t, map[string]string{".intutic/config.yaml": "enforse: true"})
+	broken := newDesk(t, map[string]string{".intutic/config.yaml": "no-such-setting: true"})
 	for name, payload := range d.samples("*-pre-shell") {
 		d.expect(name, payload, "GATE_MISCONFIGURED", "--no-such-flag")
 		broken.expect(name, payload, "GATE_MISCONFIGURED")

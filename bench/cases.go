@@ -36,6 +36,7 @@ func rows() []row {
 			{"`check --batch`, per call of 5,000", wallTime, batch(bash("git status"), 5000), 1.0 / 50, typical},
 			{"Deploy of one manifest", wallTime, check(bash("kubectl apply -f k8s/app-0.yaml")).in(manifests(1)), 1.5, typical},
 		},
+		powerShellRows(typical),
 		replayRows(),
 		sessionRows(typical),
 		controlPlaneRows(typical),

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 )
 
@@ -34,6 +35,22 @@ func TestHeldCallRunsOnceApproved(t *testing.T) {
 			t.Errorf("the approved call did not run; the model was told: %s", told)
 		}
 		wantText(t, agent.shell(held), "HELD", "has been used")
+	})
+}
+
+// Nobody answers a prompt in these runs, so the call must not run whichever way it is put to a person.
+func TestAskNeverRunsTheCallUnanswered(t *testing.T) {
+	forEachHarness(t, func(t *testing.T, s *scratch, h harness) {
+		writeFile(t, s.path(".intutic/policy.yaml"), strings.Replace(holdPolicy, "action: hold", "action: ask", 1))
+		told := h.start(t, s).shell("git tag v1")
+		if s.has(".git/refs/tags/v1") {
+			t.Errorf("the call ran; the model was told: %s", told)
+		}
+		if prompts := h.name == "claude" || h.name == "copilot"; !prompts {
+			wantText(t, told, "HELD", "Tags are reviewed", onlyHold(t, s))
+		} else if strings.Contains(told, "HELD") {
+			t.Errorf("the call was held where the agent can ask: %s", told)
+		}
 	})
 }
 

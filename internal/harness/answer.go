@@ -1,6 +1,8 @@
 package harness
 
 import (
+	"strings"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -71,7 +73,9 @@ type ask struct {
 }
 
 func newAsk(v call.Verdict) ask {
-	return ask{PermissionDecision: "ask", PermissionDecisionReason: "[Intutic Governance] " + v.Reason}
+	// A prompt makes no hold, so it must not send anyone looking for one.
+	reason := strings.TrimPrefix(v.Reason, "HELD for approval: ")
+	return ask{PermissionDecision: "ask", PermissionDecisionReason: "[Intutic Governance] Approval needed: " + reason}
 }
 
 // nestedAskAnswer is [hookAnswer] for the harnesses that prompt as Claude Code does.

@@ -20,13 +20,14 @@ func FuzzDecode(f *testing.F) {
 			t.Fatalf("call %v with error %v", event.Call, err)
 		}
 		verdict := call.Verdict{Level: call.Block, Reason: reason}
-		if err != nil {
+		switch {
+		case err != nil:
 			if verdict = call.Refusal(err); verdict.Code == call.CodeCrashed {
 				t.Fatalf("the error is not a refusal: %v", err)
 			}
-		} else if event.Call.Ran {
+		case event.Call.Ran:
 			return
-		} else if !place.IsAbs(event.Call.Dir) || event.Call.Tool == "" {
+		case !place.IsAbs(event.Call.Dir) || event.Call.Tool == "":
 			t.Fatalf("got tool %q in folder %q", event.Call.Tool, event.Call.Dir)
 		}
 		var object struct {
