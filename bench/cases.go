@@ -39,6 +39,7 @@ func rows() []row {
 		powerShellRows(typical),
 		replayRows(),
 		sessionRows(typical),
+		workflowRows(typical),
 		controlPlaneRows(typical),
 		tenfold("Deploy of 2,000 manifests", 2000, func(n int) *workload { return check(bash("kubectl apply -f k8s/")).in(manifests(n)) }),
 		tenfold("200 KB of commands", 200_000, func(n int) *workload { return check(commands(n)) }),

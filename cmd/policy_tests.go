@@ -64,6 +64,7 @@ func (s *setup) runPolicyTests(p *policy.Policy, sources policy.Sources) []eval.
 	config := eval.Config{
 		Home: c.Home, RepoRoot: c.RepoRoot, PolicyFile: sources.Only, TrustPolicy: sources.TrustAll, AllowlistPath: c.AllowlistPath,
 		StateDir: c.StateDir, Executable: c.Executable, Disk: c.Disk, Getenv: c.Getenv, Environ: c.Environ, Now: c.Now,
+		SessionID: "policy test", SkipPlans: true,
 	}
 	here := sources.Dirs[0]
 	if folder := path.Dir(sources.Only); sources.Only == "" {

@@ -37,6 +37,8 @@ type Config struct {
 	Executable string
 	// Observe reports what the rules find, and lets the call run all the same.
 	Observe bool
+	// SkipPlans leaves out the plan_approval rules, which refuse nearly every call that has no session behind it.
+	SkipPlans bool
 	// SkipDestructive leaves out the destructive.* rules.
 	SkipDestructive bool
 	Remote          Remote

@@ -28,13 +28,16 @@ func (t workflowTier) Check(ctx context.Context, c *Call) ([]call.Finding, error
 	if c.workflow.sets = c.workflowSets(); len(c.workflow.sets) == 0 {
 		return nil, nil
 	}
-	plan := func() (standing workflow.Standing) {
-		ctx, cancel := share(ctx, 0.5)
-		defer cancel()
-		standing, c.workflow.keepPlan = t.gate.Plans().Standing(ctx, c.planSession())
-		return standing
+	session := workflow.Session{Log: c.testLog()}
+	if !t.gate.config.SkipPlans {
+		session.Plan = func() (standing workflow.Standing) {
+			ctx, cancel := share(ctx, 0.5)
+			defer cancel()
+			standing, c.workflow.keepPlan = t.gate.Plans().Standing(ctx, c.planSession())
+			return standing
+		}
 	}
-	return workflow.Check(ctx, c.workflow.sets, c.workflowSubject(), workflow.Session{Log: c.testLog(), Plan: plan}), nil
+	return workflow.Check(ctx, c.workflow.sets, c.workflowSubject(), session), nil
 }
 
 // workflowSets puts the snapshot's rules first, so that a refusal names those that nobody here can change.

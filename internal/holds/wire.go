@@ -54,6 +54,8 @@ func (d *Desk) fromWire(ctx context.Context, t table, decision controlplane.Deci
 			Harness: seen.Harness, SessionID: cmp.Or(decision.SessionID, filed.SessionID), HoldKey: filed.HoldKey,
 		}}
 	}
+	// The member's name is the control plane's own word, and the user's only the client's.
+	h.User, h.Reviewer = cmp.Or(decision.RequestedBy, h.User), cmp.Or(decision.ReviewedBy, h.Reviewer)
 	if h.Status != Used {
 		h.Status = statusOf(decision.Status)
 	}

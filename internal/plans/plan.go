@@ -5,6 +5,7 @@
 package plans
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -58,8 +59,10 @@ func standingOf(plans []*Plan) (s workflow.Standing) {
 		case p.IsApproved():
 			s.Approved, s.Steps = true, nil
 			for _, text := range p.Steps {
-				step, _ := workflow.ReadStep(text) // what cannot be read admits nothing
-				s.Steps = append(s.Steps, step)
+				// A step with a limit that cannot be read admits nothing.
+				if step, err := workflow.ReadStep(text); err == nil {
+					s.Steps = append(s.Steps, step)
+				}
 			}
 		case p.State == controlplane.PlanPending:
 			s.Waiting = true
@@ -78,8 +81,9 @@ func standingOf(plans []*Plan) (s workflow.Standing) {
 // one under "steps". It returns each step as JSON, with credentials redacted.
 func ReadSteps(text []byte) ([]jsontext.Value, error) {
 	const example = `such as [{"tool": "Bash", "command": "npm test"}]`
+	tooLong := fmt.Errorf("the plan is over %d KiB; shorten it", MaxBytes>>10)
 	if len(text) > MaxBytes {
-		return nil, fmt.Errorf("the plan is over %d KiB; shorten it", MaxBytes>>10)
+		return nil, tooLong
 	}
 	var document any
 	// YAML takes nearly all of JSON, but not each of its escapes.
@@ -101,8 +105,8 @@ func ReadSteps(text []byte) ([]jsontext.Value, error) {
 		if steps[i], err = encodeStep(item); err != nil {
 			return nil, fmt.Errorf("step %d: %w", i+1, err)
 		}
-		if size += len(steps[i]); size > 2*MaxBytes {
-			return nil, errors.New("the plan's aliases expand to too much text; write them out")
+		if size += len(steps[i]); size > MaxBytes {
+			return nil, tooLong
 		}
 	}
 	return steps, nil
@@ -112,13 +116,34 @@ func encodeStep(item any) (jsontext.Value, error) {
 	if description, ok := item.(string); ok {
 		item = map[string]any{"description": description}
 	}
-	redact := json.MarshalToFunc(func(encoder *jsontext.Encoder, text string) error {
-		return encoder.WriteToken(jsontext.String(secrets.Redact(text)))
-	})
-	text, err := json.Marshal(item, json.Deterministic(true), json.WithMarshalers(redact))
+	text, err := json.Marshal(item, json.Deterministic(true))
 	if err != nil {
 		return nil, errors.New("its keys and values must be plain text, numbers and lists")
 	}
 	step, err := workflow.ReadStep(text)
-	return text, cmp.Or(err, step.Check())
+	return Redact(text), cmp.Or(err, step.Check())
+}
+
+// Redact hides the credentials in valid JSON, and cuts nothing, since a gate enforces what is left.
+func Redact(value jsontext.Value) jsontext.Value {
+	var out bytes.Buffer
+	lenient := []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
+	in, encoder := jsontext.NewDecoder(bytes.NewReader(value), lenient...), jsontext.NewEncoder(&out, lenient...)
+	for name := ""; ; {
+		token, err := in.ReadToken()
+		if err != nil {
+			return bytes.TrimSpace(out.Bytes())
+		}
+		if kind, count := in.StackIndex(in.StackDepth()); token.Kind() == jsontext.KindString {
+			switch text := token.String(); {
+			case kind == jsontext.KindBeginObject && count%2 == 1:
+				name = text
+			case kind == jsontext.KindBeginObject && secrets.SecretName(name):
+				token = jsontext.String("[redacted]")
+			default:
+				token = jsontext.String(secrets.Redact(text))
+			}
+		}
+		_ = encoder.WriteToken(token) // the tokens are those of a valid value
+	}
 }

@@ -30,6 +30,11 @@ allow:
   # - rule: destructive.db
   #   command: psql -d app_test
 
+# Where the agent may change files, what waits for passing tests, and whether it needs an approved plan.
+# scope_paths: [src/, "docs/**/*.md"]
+# requires_before: action:run_tests[ok] -> action:deploy
+# plan_approval: required
+
 tests:
   - {command: git status, expect: allow}
   - {command: rm -rf ~, expect: block, rule: destructive.fs}

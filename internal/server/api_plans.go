@@ -1,15 +1,12 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/controlplane"
-	"intutic-gate/internal/secrets"
+	"intutic-gate/internal/plans"
 	"intutic-gate/internal/server/ledger"
 )
 
@@ -36,35 +33,11 @@ func (s *Server) capturePlan(ctx context.Context, r request) (any, error) {
 		if object, err := call.Parse(step); err != nil || !object.IsObject() {
 			return nil, invalid("step %d must be a JSON object with no duplicate key", i+1)
 		}
-		capture.Steps[i] = redactStrings(step)
+		capture.Steps[i] = plans.Redact(step)
 	}
 	capture.Harness = cleanName(capture.Harness)
 	p, err := s.Ledger.CapturePlan(ctx, r.key.Member, capture, announcer(s, s.planNotice))
 	return created{p}, err
-}
-
-// redactStrings hides the credentials in valid JSON, and cuts nothing, since a gate enforces what is left.
-func redactStrings(value jsontext.Value) jsontext.Value {
-	var out bytes.Buffer
-	lenient := []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
-	in, encoder := jsontext.NewDecoder(bytes.NewReader(value), lenient...), jsontext.NewEncoder(&out, lenient...)
-	for name := ""; ; {
-		token, err := in.ReadToken()
-		if err != nil {
-			return bytes.TrimSpace(out.Bytes())
-		}
-		if kind, count := in.StackIndex(in.StackDepth()); token.Kind() == jsontext.KindString {
-			switch text := token.String(); {
-			case kind == jsontext.KindBeginObject && count%2 == 1:
-				name = text
-			case kind == jsontext.KindBeginObject && secrets.SecretName(name):
-				token = jsontext.String("[redacted]")
-			default:
-				token = jsontext.String(secrets.Redact(text))
-			}
-		}
-		_ = encoder.WriteToken(token) // the tokens are those of a valid value
-	}
 }
 
 func (s *Server) plan(ctx context.Context, r request) (any, error) {

@@ -21,14 +21,17 @@ type Subject struct {
 
 // A Session is what came before the call. Each part is asked for only if a rule needs it.
 type Session struct {
-	Log  Log
+	Log Log
+	// Plan is nil where plans are left out of account.
 	Plan func() Standing
 }
 
 // Check returns a finding for each rule that the call breaks: those that block,
 // then those that only report. These rules always fail closed.
 func Check(ctx context.Context, sets []Set, s *Subject, session Session) []call.Finding {
-	session.Plan = sync.OnceValue(session.Plan)
+	if session.Plan != nil {
+		session.Plan = sync.OnceValue(session.Plan)
+	}
 	var findings []call.Finding
 	add := func(rule Sourced, f *call.Finding) {
 		if f != nil {

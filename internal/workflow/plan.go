@@ -22,7 +22,7 @@ type Standing struct {
 }
 
 func (s *Subject) checkPlan(rule Rule, session Session) *call.Finding {
-	if s.needsNoPlan() {
+	if session.Plan == nil || s.needsNoPlan() {
 		return nil
 	}
 	standing := session.Plan()

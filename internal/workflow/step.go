@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,16 +26,17 @@ type Step struct {
 	Actions  effects.Actions
 }
 
-// ReadStep reads a step's JSON. With an error it still returns the parts that it understands.
+// ReadStep reads a step's JSON. Its command or path may also stand among the tool's own arguments.
 func ReadStep(text jsontext.Value) (Step, error) {
 	object, _ := call.ParseLenient(text)
 	if !object.IsObject() {
 		return Step{}, errors.New(`it must be an object, such as {"tool": "Bash", "command": "npm test"}`)
 	}
 	var problem error
+	var arguments *call.Value
 	read := func(keys ...string) (texts []string) {
 		for _, key := range keys {
-			value := object.Get(key)
+			value := cmp.Or(object.Get(key), arguments.Get(key))
 			items := []*call.Value{value}
 			if value.IsArray() {
 				items = slices.Collect(value.Items())
@@ -42,14 +44,14 @@ func ReadStep(text jsontext.Value) (Step, error) {
 			for _, item := range items {
 				if text := strings.TrimSpace(item.Text()); text != "" {
 					texts = append(texts, text)
-				} else if item != nil {
+				} else if item != nil && string(item.AppendJSON(nil)) != "null" {
 					problem = fmt.Errorf("%s must be text, or a list of it", key)
 				}
 			}
 		}
 		return texts
 	}
-	step := Step{Tools: read("tool"), Commands: read("command", "commands"), Paths: read("paths", "path", "file_path")}
+	step := Step{Tools: read("tool")}
 	if len(step.Tools) == 0 {
 		step.Tools = read("toolName", "tools")
 	}
@@ -59,6 +61,8 @@ func ReadStep(text jsontext.Value) (Step, error) {
 			problem = fmt.Errorf("%.60q is not an action; use one of %s", name, strings.Join(effects.ActionNames(), ", "))
 		}
 	}
+	arguments = object.Get("input", "toolInput", "tool_input", "args", "arguments")
+	step.Commands, step.Paths = read("command", "commands"), read("paths", "path", "file_path")
 	for _, glob := range step.Paths {
 		if !doublestar.ValidatePattern(glob) {
 			problem = fmt.Errorf("the path %.60q is not a valid glob; close its brackets", glob)
