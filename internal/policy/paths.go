@@ -119,7 +119,7 @@ func (s *Subject) covers(f *File, globs []string, t effects.Target) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
 		roots, rest := s.anchor(f, glob)
 		// A pattern's own wildcards could pass for the one character of ? or [].
-		return !(t.Pattern && strings.ContainsAny(rest, "?[")) && slices.ContainsFunc(roots, func(root string) bool {
+		return (!t.Pattern || !strings.ContainsAny(rest, "?[")) && slices.ContainsFunc(roots, func(root string) bool {
 			inside, ok := under(resolved, root)
 			return ok && holds(rest, inside)
 		})

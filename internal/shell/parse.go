@@ -19,12 +19,12 @@ func (e *SyntaxError) Error() string {
 }
 
 // runCode interprets code in the current shell.
-func (w *walker) runCode(code string) status {
+func (w *walker) runCode(code string) {
 	if w.parsed += len(code); w.parsed > maxParsed {
 		w.tooComplex("its nested shells read over %d bytes of code", maxParsed)
 	}
 	if w.err != nil {
-		return undecided
+		return
 	}
 	stmts, err := parse(code, syntax.LangBash)
 	if err != nil && !tooDeep(err) {
@@ -34,7 +34,7 @@ func (w *walker) runCode(code string) status {
 		}
 	}
 	// A shell runs what stands before a syntax error.
-	result := w.list(stmts)
+	w.list(stmts)
 	switch {
 	case err == nil || w.err != nil:
 	case tooDeep(err):
@@ -42,7 +42,6 @@ func (w *walker) runCode(code string) status {
 	case !w.lenient:
 		w.err = w.syntaxError(err)
 	}
-	return result
 }
 
 func parse(code string, language syntax.LangVariant) ([]*syntax.Stmt, error) {

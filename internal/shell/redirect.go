@@ -126,7 +126,8 @@ func (w *walker) redirected(s *syntax.Stmt) status {
 			target = redirect
 		}
 	}
-	file, start, result := w.stdout, w.checkpoint(), undecided
+	var result status
+	file, start := w.stdout, w.checkpoint()
 	if file != outer.stdout {
 		w.capturing = w.capturing && file != nil
 	}
