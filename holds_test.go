@@ -136,12 +136,20 @@ func TestOneOfManyRacingRetriesUsesAPass(t *testing.T) {
 
 func TestExecWaitsForTheReview(t *testing.T) {
 	t.Parallel()
-	for verb, want := range map[string]struct {
+	for name, want := range map[string]struct {
 		status int
 		said   string
-	}{"approve": {0, "waiting for a review"}, "reject": {2, "REJECTED by"}} {
-		t.Run(verb, func(t *testing.T) {
+	}{"approve": {0, "waiting for a review"}, "reject": {2, "REJECTED by"}, "approve with no bypass": {0, "waiting for a review"}} {
+		t.Run(name, func(t *testing.T) {
 			h := newHoldingHome(t)
+			verb, _, remote := strings.Cut(name, " ")
+			if remote {
+				server := controlplanetest.Start()
+				defer server.Close()
+				server.SetBypassTTL(0)
+				h.env = []string{"INTUTIC_CONTROL_PLANE_URL=" + server.URL, "INTUTIC_API_KEY=" + controlplanetest.AdminKey, "INTUTIC_SESSION_ID=ci"}
+				defer h.run("log", "flush")
+			}
 			waiting, said := h.gate("exec", "--wait", "5m", "--", "touch", "ran"), filepath.Join(t.TempDir(), "stderr")
 			stderr, err := os.Create(said)
 			if waiting.Stderr = stderr; err != nil || waiting.Start() != nil {
@@ -153,6 +161,7 @@ func TestExecWaitsForTheReview(t *testing.T) {
 				text, _ := os.ReadFile(said)
 				id = regexp.MustCompile(`hold_\w+`).Find(text)
 			}
+			h.env = append(h.env, "INTUTIC_SESSION_ID=")
 			h.run("decision", verb, string(id))
 			_ = waiting.Wait()
 			text, _ := os.ReadFile(said)

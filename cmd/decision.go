@@ -24,11 +24,6 @@ func newDecisionCommand(a *app) *cobra.Command {
 	return group
 }
 
-func (s *setup) addHolds() error {
-	s.config.Holds.User = userName
-	return nil
-}
-
 func userName() string {
 	if account, err := user.Current(); err == nil {
 		return account.Username

@@ -49,12 +49,16 @@ func (a *app) exec(args []string, wait time.Duration) error {
 	s, fault := a.setUp()
 	s.joinAgentSession()
 	gate := s.gate()
-	decide := func() call.Verdict {
+	decide := func(awaited []string) call.Verdict {
 		return gate.Decide(s.budget(time.Now()), func() (*call.Call, error) {
 			if fault != nil {
 				return nil, fault
 			}
-			return shellCall(shell.Join(args))
+			c, err := shellCall(shell.Join(args))
+			if err == nil {
+				c.AwaitedHolds = awaited
+			}
+			return c, err
 		})
 	}
 	if verdict := awaitReview(s, wait, decide); !verdict.Allowed() {

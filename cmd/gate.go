@@ -47,7 +47,8 @@ func (a *app) setUp() (*setup, error) {
 	config.Observe = !s.settings.GetBool("enforce")
 	config.SkipDestructive = os.Getenv("INTUTIC_GUARD_DISABLE") == "1"
 	s.addChaos()
-	return s, cmp.Or(s.addJournal(), s.addHolds(), s.addControlPlane())
+	config.Holds.User = userName
+	return s, cmp.Or(s.addJournal(), s.addControlPlane())
 }
 
 func (s *setup) gate() *eval.Gate { return eval.New(s.config) }

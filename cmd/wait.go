@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"intutic-gate/internal/call"
@@ -12,8 +13,8 @@ import (
 )
 
 // awaitReview decides, and decides again each time a hold is reviewed within the wait.
-func awaitReview(s *setup, wait time.Duration, decide func() call.Verdict) call.Verdict {
-	verdict := decide()
+func awaitReview(s *setup, wait time.Duration, decide func(awaited []string) call.Verdict) call.Verdict {
+	verdict := decide(nil)
 	if wait <= 0 || verdict.HoldID == "" {
 		return verdict
 	}
@@ -25,8 +26,9 @@ func awaitReview(s *setup, wait time.Duration, decide func() call.Verdict) call.
 		return verdict
 	}
 	// Another rule may hold the call next, and so may an edit made during the wait.
-	for awaited := ""; verdict.HoldID != "" && verdict.HoldID != awaited; verdict = decide() {
-		awaited = verdict.HoldID
+	for all := []string{}; verdict.HoldID != "" && !slices.Contains(all, verdict.HoldID); verdict = decide(all) {
+		awaited := verdict.HoldID
+		all = append(all, awaited)
 		fmt.Fprintf(os.Stderr, "%s\nintutic-gate: waiting for a review of %s (--wait %v)\n", verdict.Message(), awaited, wait)
 		if _, err := desk.Wait(ctx, awaited); err != nil {
 			verdict.Reason = call.Printable(waitFailure(awaited, wait, err).Error()) + ", so the command did not run"

@@ -150,6 +150,7 @@ func (g *Gate) Commit(ctx context.Context, d *Decision) call.Verdict {
 		g.settleHolds(ctx, d)
 	}
 	g.injectFaults(ctx, d)
+	g.returnApprovals(ctx, d)
 	g.noteProgress(ctx, d)
 	d.Verdict = d.Verdict.Cleaned(secrets.Redact)
 	g.record(ctx, d)

@@ -108,6 +108,7 @@ func (g *Gate) settleHolds(ctx context.Context, d *Decision) {
 func (g *Gate) returnApprovals(ctx context.Context, d *Decision) {
 	if approvals := d.Approvals(); len(approvals) > 0 && d.Verdict.Level > call.Ask {
 		_ = g.desk().Return(ctx, approvals) // at worst the retry is held again
+		d.Call.holds.approvals = nil
 	}
 }
 

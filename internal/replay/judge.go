@@ -7,6 +7,7 @@ import (
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/eval"
 	"intutic-gate/internal/journal"
+	"intutic-gate/internal/workflow"
 )
 
 // A Ruling is a verdict, and the rule or code behind a refusal.
@@ -70,7 +71,7 @@ func (o *Options) settle(r *record) {
 
 // restsOnHistory matches the refusals that depend on what the session had done by then.
 func restsOnHistory(code call.Code) bool {
-	return code == "PREREQUISITE_UNMET" || code == "PLAN_NOT_APPROVED" || code == "OFF_PLAN"
+	return code == workflow.CodePrerequisite || code == workflow.CodeNotApproved || code == workflow.CodeOffPlan
 }
 
 func (o *Options) baseline(c *call.Call) *journal.Entry {

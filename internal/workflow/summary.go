@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"intutic-gate/internal/argv"
 	"intutic-gate/internal/call"
@@ -21,8 +22,9 @@ func outputLines(output string) []string {
 		const start = 1 << 10 // enough for a harness's own header
 		output = output[:start] + "\n" + output[len(output)-end:]
 	}
-	var lines []string
-	for line := range strings.FieldsFuncSeq(output, func(r rune) bool { return r == '\n' || r == '\r' }) {
+	output = strings.ReplaceAll(output, "\r", "\n")
+	lines := make([]string, 0, strings.Count(output, "\n")+1)
+	for line := range strings.SplitSeq(output, "\n") {
 		if line = strings.TrimSpace(withoutColours(line[:min(len(line), longestLine)])); line != "" {
 			lines = append(lines, line)
 		}
@@ -86,7 +88,7 @@ type summary struct {
 	toolFailed bool
 }
 
-// A summaryFormat is the lines of one runner, as wildcards. Blanks in a row count as one.
+// A summaryFormat is the lines of one runner, as wildcards for [shapeOf]. None starts with *.
 type summaryFormat struct {
 	// counted lines hold numbers with their words, such as "3 passed" or "Failures: 0".
 	counted string
@@ -117,12 +119,23 @@ var summaryFormats = [...]summaryFormat{
 
 // readSummary takes lines from [outputLines]. cut says that lines may be missing before the first.
 func readSummary(lines []string, cut bool) (s summary) {
+	starts := summaryStarts()
 	for i, line := range lines {
+		// Most lines start like no summary does, and end here.
+		_, first := utf8.DecodeRuneInString(line)
+		heads := starts[shapeOf(line[:first])[0]]
+		if heads == nil {
+			continue
+		}
 		shape := shapeOf(line)
+		if !slices.ContainsFunc(heads, func(head string) bool { return strings.HasPrefix(shape, head) }) {
+			continue
+		}
 		for _, format := range summaryFormats {
 			if fits(format.counted, shape) {
 				passes, failures, counted := readCounts(line)
-				s.passed = s.passed || passes > 0 && !(format.trails && cut && i == 0)
+				inDoubt := format.trails && cut && i == 0
+				s.passed = s.passed || passes > 0 && !inDoubt
 				s.failed, s.empty = s.failed || failures > 0, s.empty || counted && passes == 0
 			}
 			empty := fits(format.empty, shape)
@@ -133,12 +146,28 @@ func readSummary(lines []string, cut bool) (s summary) {
 	return s
 }
 
+// summaryStarts returns the text before each wildcard's first *, by its first byte.
+func summaryStarts() map[byte][]string {
+	starts := map[byte][]string{}
+	for _, f := range summaryFormats {
+		for _, wildcards := range [...]string{f.counted, f.passed, f.failed, f.empty, f.toolFailed} {
+			for wildcard := range strings.SplitSeq(wildcards, "|") {
+				if head, _, _ := strings.Cut(wildcard, "*"); head != "" {
+					starts[head[0]] = append(starts[head[0]], head)
+				}
+			}
+		}
+	}
+	return starts
+}
+
 func fits(wildcards, shape string) bool { return wildcards != "" && argv.OneOf(wildcards, shape) }
 
 // shapeOf returns a line with one blank for any run of them, and # for each
 // number. The characters that the formats use for themselves become look-alikes.
 func shapeOf(line string) string {
 	var shape strings.Builder
+	shape.Grow(len(line))
 	last := ' '
 	for _, r := range line {
 		switch {
