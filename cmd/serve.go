@@ -123,10 +123,14 @@ func (o *serveOptions) serve(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Review page  %s\nListening    %s\nWorkspace    %s\nPolicy       %s\n", o.PublicURL, listener.Addr(), s.Workspace, o.PolicyFile)
+	fmt.Printf("Workspace    %s\nPolicy       %s\nListening    %s\n", s.Workspace, o.PolicyFile, listener.Addr())
 	if ownersKey != "" {
-		fmt.Printf("Owner's key  %s\n\nThe key is shown only this once. Sign in with it, and give each member their own:\n"+
-			"  intutic-gate keys create --member NAME --role DEVELOPER%s\nEach then runs: intutic-gate login %s\n", ownersKey, sameDatabase(o.database), o.PublicURL)
+		fmt.Printf("Owner's key  %s\n", ownersKey)
+	}
+	fmt.Printf("Review page  %s\n", o.PublicURL)
+	if ownersKey != "" {
+		fmt.Printf("\nThe key is shown only this once. Sign in with it, and give each member their own:\n"+
+			"  intutic-gate keys create --member NAME --role DEVELOPER%s\nEach then runs:\n  intutic-gate login %s\n", sameDatabase(o.database), o.PublicURL)
 	}
 	if isExposed(o.PublicURL) {
 		fmt.Fprintln(os.Stderr, "Warning: the network can read keys and calls; give --tls-cert and --tls-key, or the https --public-url of a proxy in front.")

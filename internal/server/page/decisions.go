@@ -133,10 +133,11 @@ func outcomeOf(kind controlplane.EventKind) eventOutcome {
 func (f *Frame) eventRow(s Search, e *ledger.Event) node {
 	shown := outcomeOf(e.Kind)
 	s.RuleID = e.RuleID
+	summary := gist(e.Tool, []byte(e.Input))
+	if e.Input != "" || e.SessionID != "" {
+		summary = tag("details", tag("summary", summary), when(e.Input != "", fields([]byte(e.Input))), facts("Session", e.SessionID))
+	}
 	return row(f.ago(e.Time), badge(shown.tone, shown.word), group{text(e.Member), tag("div.muted", text(e.Harness))},
-		group{
-			tag("details", tag("summary", gist(e.Tool, []byte(e.Input))), when(e.Input != "", fields([]byte(e.Input))), facts("Session", e.SessionID)),
-			when(e.Reason != "", tag("div.muted", text(strings.TrimSuffix(e.Reason, " ["+e.RuleID+"]")))),
-		},
+		group{summary, when(e.Reason != "", tag("div.muted", text(strings.TrimSuffix(e.Reason, " ["+e.RuleID+"]"))))},
 		when(e.RuleID != "", link(s.address(""), tag("code.rule", text(e.RuleID)))))
 }

@@ -60,7 +60,11 @@ func (f *Frame) reviewRow(h *ledger.Hold) node {
 }
 
 func gist(tool string, input []byte) node {
-	return group{tag("span.tool", text(tool)), text(" "), tag("code", text(call.Shorten(journal.Gist(tool, input), 160)))}
+	asked := journal.Gist(tool, input)
+	if asked == "{}" {
+		asked = ""
+	}
+	return group{tag("span.tool", text(tool)), text(" "), tag("code", text(call.Shorten(asked, 160)))}
 }
 
 func statusBadge(status controlplane.Status) node {
