@@ -56,7 +56,7 @@ func (w *callWorkflow) binds(f call.Finding) bool {
 }
 
 func (c *Call) workflowSubject() *workflow.Subject {
-	return &workflow.Subject{Call: c.Call, Analysis: c.Analysis, Places: c.Places, Now: c.gate.config.Now()}
+	return &workflow.Subject{Call: c.Call, Request: c.Request, Analysis: c.Analysis, Places: c.Places, Now: c.gate.config.Now()}
 }
 
 func (c *Call) planSession() plans.Session {

@@ -222,6 +222,13 @@ func TestWhatCountsAsAPass(t *testing.T) {
 	}
 }
 
+func TestOneStatusDoesNotSpeakForSeveralCommands(t *testing.T) {
+	t.Parallel()
+	s := newWorkflowScratch(t, testsFirst)
+	s.report(t, `{"tool":"run_commands","input":{"commands":["npm test","true"]},"result":{"exitCode":0}}`)
+	s.expectReason(t, "npm publish", "hid its result")
+}
+
 func TestWhatMakesAPassStale(t *testing.T) {
 	t.Parallel()
 	for stale, lines := range map[bool][]string{

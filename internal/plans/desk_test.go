@@ -166,7 +166,7 @@ func TestReadSteps(t *testing.T) {
 		`[{"tool": "Edit"}]`: edit, "\uFEFF{\r\n\t\"steps\": [{\"tool\": \"Edit\"}]}\r\n": edit, "# Mine\r\nsteps:\r\n\r\n- tool: Edit # one\r\n": edit,
 		`["Tidy \ud83d\ude00\/"]`: `{"description":"Tidy 😀/"}`, `[{command: "gh auth login ` + token + `", password: hunter2}]`: `{"command":"gh auth login [redacted]","password":"[redacted]"}`,
 
-		``: "has 0 steps", `{"steps": 1}`: "has 0 steps", `[`: "neither JSON nor YAML", `[{"tool":"A","tool":"B"}]`: "already defined", `[1]`: "step 1: it must be an object",
+		``: "has 0 steps", `{"steps": 1}`: "not a list", `[`: "neither JSON nor YAML", `[{"tool":"A","tool":"B"}]`: "already defined", `[1]`: "step 1: it must be an object",
 		`["a", {"command": {}}]`: "step 2: command must be text", `[{"command": "echo 'a"}]`: "not valid shell", `[{"actions": ["ship"]}]`: "not an action",
 		`[{"paths": "a["}]`: "not a valid glob", "[" + strings.Repeat("a,", 500) + "a]": "has 501 steps", strings.Repeat(" ", plans.MaxBytes+1): "over 256 KiB",
 		"[&a " + strings.Repeat("x", 100_000) + ", *a, *a, *a]": "over 256 KiB",

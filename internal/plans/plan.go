@@ -95,7 +95,10 @@ func ReadSteps(text []byte) ([]jsontext.Value, error) {
 	if object, ok := document.(map[string]any); ok {
 		document = object["steps"]
 	}
-	items, _ := document.([]any)
+	items, isList := document.([]any)
+	if !isList && len(bytes.TrimSpace(text)) > 0 {
+		return nil, fmt.Errorf("the plan is not a list; give a list of steps with no prose or // comment around it, %s", example)
+	}
 	if len(items) == 0 || len(items) > controlplane.MaxPlanSteps {
 		return nil, fmt.Errorf("the plan has %d steps; give a list of 1 to %d, %s", len(items), controlplane.MaxPlanSteps, example)
 	}

@@ -14,6 +14,7 @@ import (
 // A Subject is a call with what it would do.
 type Subject struct {
 	Call     *call.Call
+	Request  call.Request
 	Analysis *effects.Analysis
 	Places   *place.Map
 	Now      time.Time

@@ -58,6 +58,9 @@ func skipsTests(run *effects.Run) bool {
 // result reads the call's outcome as that of its tests.
 func (s *Subject) result(tests []*effects.Run) Result {
 	exit, certain := shell.ExitCounts, false
+	if len(s.Request.Commands) > 1 {
+		exit = shell.ExitLost // the one status may be that of any of them
+	}
 	for _, test := range tests {
 		if e := exitOf(test); e != shell.ExitCounts && exit != shell.ExitIgnored {
 			exit = e
