@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime"
 	"time"
 
 	"intutic-gate/internal/call"
@@ -16,6 +17,8 @@ import (
 // checkBatch answers each line of stdin with one line. Every line has the whole
 // deadline, and its own errors.
 func checkBatch(s *setup, fault error) error {
+	// Calls come one at a time, so a second thread only makes each hand-over slower.
+	runtime.GOMAXPROCS(1)
 	gate, lines, env := s.gate(), bufio.NewReaderSize(os.Stdin, 64<<10), processEnvironment()
 	for {
 		line, readErr := call.ReadLine(lines)

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"intutic-gate/internal/call"
+	"intutic-gate/internal/eval"
 	"intutic-gate/internal/harness"
 )
 
@@ -35,38 +36,65 @@ func newCheckCommand(a *app) *cobra.Command {
 // form that its sender honours, so the payload is read all the same.
 func (a *app) check(batch bool, fault error) error {
 	s, err := a.setUp()
-	fault = cmp.Or(fault, err)
-	if batch {
+	if fault = cmp.Or(fault, err); batch {
 		return checkBatch(s, fault)
 	}
-	in := receive(os.Stdin)
-	var answering sync.Mutex // never unlocked: a process gives one answer
-	onSignal(func(cause os.Signal) {
-		answering.Lock()
-		refusal := call.Refusal(call.Fail(call.CodeCrashed, "the gate was stopped (%v) before it had judged the call; retry", cause))
-		status, _ := errors.AsType[exitStatus](give(in.glimpse().Answer(refusal)))
-		os.Exit(int(status))
-	})
-	budget := s.budget(a.started)
-	event, err := in.await(&budget)
-	verdict := s.gate().Decide(budget, func() (*call.Call, error) { return event.Call, cmp.Or(fault, err) })
-	if fault != nil && verdict.Code == call.CodeDeadline {
-		verdict = call.Refusal(fault)
-	}
-	answering.Lock()
-	return give(event.Answer(verdict))
+	c := &singleCheck{setup: s, started: a.started, fault: fault, in: newArrival()}
+	// Waiting for signals and for a slow sender takes threads, so it starts only once most checks are over.
+	const usualCheck = 10 * time.Millisecond
+	time.AfterFunc(usualCheck, c.watch)
+	c.in.receive(os.Stdin)
+	c.decide(c.in.event, c.in.err)
+	select {} // it came too late, and the goroutine that saw the deadline pass ends the process
 }
 
-// onSignal calls stop when the process is told to end, since a harness runs the
-// call of a hook that a signal kills. Listening takes a thread and several
-// hand-overs, so it starts only once most checks are over.
-func onSignal(stop func(os.Signal)) {
-	const usualCheck = 10 * time.Millisecond
-	time.AfterFunc(usualCheck, func() {
-		signals := make(chan os.Signal, 1)
-		signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
-		stop(<-signals)
+// A singleCheck is a process that judges one call, on its main goroutine.
+type singleCheck struct {
+	setup   *setup
+	started time.Time
+	fault   error
+	in      *arrival
+	// answering is never unlocked: a process gives one answer.
+	answering sync.Mutex
+}
+
+// budget is cut to what the event's sender waits for.
+func (c *singleCheck) budget(event harness.Event) eval.Budget {
+	budget := c.setup.budget(c.started)
+	budget.Limit = min(budget.Limit, cmp.Or(event.Limit, budget.Limit))
+	return budget
+}
+
+func (c *singleCheck) decide(event harness.Event, err error) {
+	c.setup.gate().DecideHere(c.budget(event), func() (*call.Call, error) { return event.Call, cmp.Or(c.fault, err) }, func(verdict call.Verdict) {
+		if cause := cmp.Or(c.fault, err); cause != nil && verdict.Code == call.CodeDeadline {
+			verdict = call.Refusal(cause)
+		}
+		c.exit(event.Answer(verdict))
 	})
+}
+
+// watch refuses a call that does not arrive in time, and one whose gate is told
+// to end, since a harness runs the call of a hook that a signal kills.
+func (c *singleCheck) watch() {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	go func() {
+		stopped := call.Fail(call.CodeCrashed, "the gate was stopped (%v) before it had judged the call; retry", <-signals)
+		c.exit(c.in.glimpse().Answer(call.Refusal(stopped)))
+	}()
+	for limit := min(c.setup.deadline, harness.ShortestLimit); !c.in.arrivesBy(c.started.Add(limit)); limit = c.setup.deadline {
+		if event := c.in.glimpse(); limit >= c.budget(event).Limit {
+			c.decide(event, call.Fail(call.CodeDeadline, "the call was not received and judged within %d ms; send it whole, then close stdin", limit.Milliseconds()))
+			return
+		}
+	}
+}
+
+func (c *singleCheck) exit(answer harness.Answer) {
+	c.answering.Lock()
+	status, _ := errors.AsType[exitStatus](give(answer))
+	os.Exit(int(status))
 }
 
 func give(answer harness.Answer) error {

@@ -77,7 +77,10 @@ func absolute(home, path string) string {
 	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
 		return place.Join(home, rest)
 	}
-	if resolved, err := filepath.Abs(path); err == nil && path != "" {
+	if path == "" {
+		return ""
+	}
+	if resolved, err := filepath.Abs(path); err == nil {
 		return filepath.ToSlash(resolved)
 	}
 	return path

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"intutic-gate/internal/call"
-	"intutic-gate/internal/eval"
 	"intutic-gate/internal/harness"
 	"intutic-gate/internal/place"
 )
@@ -23,31 +22,32 @@ type arrival struct {
 	err   error
 }
 
-// receive starts to read and decode a payload.
-func receive(from io.Reader) *arrival {
+func newArrival() *arrival {
 	in := &arrival{done: make(chan struct{})}
 	in.sofar.Store(new([]byte))
-	go func() {
-		defer close(in.done)
-		defer func() {
-			if cause := recover(); cause != nil {
-				in.err = fmt.Errorf("%v", cause)
-			}
-		}()
-		if err := in.read(from); err != nil {
-			in.event, in.err = in.glimpse(), call.Fail(call.CodeUnreadable, "stdin cannot be read (%v); pipe the call in as JSON", err)
-			return
-		}
-		env := processEnvironment()
-		env.Disk = place.LocalDisk()
-		in.event, in.err = harness.Decode(*in.sofar.Load(), env)
-	}()
 	return in
 }
 
+// receive reads and decodes the payload.
+func (in *arrival) receive(from io.Reader) {
+	defer close(in.done)
+	defer func() {
+		if cause := recover(); cause != nil {
+			in.err = fmt.Errorf("%v", cause)
+		}
+	}()
+	if err := in.read(from); err != nil {
+		in.event, in.err = in.glimpse(), call.Fail(call.CodeUnreadable, "stdin cannot be read (%v); pipe the call in as JSON", err)
+		return
+	}
+	env := processEnvironment()
+	env.Disk = place.LocalDisk()
+	in.event, in.err = harness.Decode(*in.sofar.Load(), env)
+}
+
 func decodeStdin() (harness.Event, error) {
-	in := receive(os.Stdin)
-	<-in.done
+	in := newArrival()
+	in.receive(os.Stdin)
 	return in.event, in.err
 }
 
@@ -79,22 +79,11 @@ func (in *arrival) read(from io.Reader) error {
 // glimpse tells the sender from what has arrived.
 func (in *arrival) glimpse() harness.Event { return harness.Glimpse(*in.sofar.Load()) }
 
-// await returns the event within the budget, which it cuts to what the sender allows.
-func (in *arrival) await(budget *eval.Budget) (harness.Event, error) {
-	cut := func(event harness.Event) harness.Event {
-		if event.Limit > 0 {
-			budget.Limit = min(budget.Limit, event.Limit)
-		}
-		return event
-	}
-	for limit := min(budget.Limit, harness.ShortestLimit); ; limit = budget.Limit {
-		select {
-		case <-in.done:
-			return cut(in.event), in.err
-		case <-time.After(time.Until(budget.Start.Add(limit))):
-		}
-		if event := cut(in.glimpse()); limit >= budget.Limit {
-			return event, call.Fail(call.CodeDeadline, "the call was not received and judged within %d ms; send it whole, then close stdin", limit.Milliseconds())
-		}
+func (in *arrival) arrivesBy(deadline time.Time) bool {
+	select {
+	case <-in.done:
+		return true
+	case <-time.After(time.Until(deadline)):
+		return false
 	}
 }

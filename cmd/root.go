@@ -44,6 +44,12 @@ type usageError struct{ error }
 func Main(version string) int {
 	a := &app{version: version, started: time.Now()}
 	a.root = newRootCommand(a)
+	// check runs before every tool call, so it does not wait for the other commands to be built.
+	if len(os.Args) > 1 && os.Args[1] == "check" {
+		a.root.CompletionOptions.DisableDefaultCmd = true
+	} else {
+		a.addOtherCommands()
+	}
 	command, err := a.root.ExecuteC()
 	if err != nil && !a.running && (command.Name() == "check" && command.Parent() == a.root || command == a.root && slices.Contains(os.Args, "check")) {
 		// A harness runs the call when its hook merely fails.
@@ -62,11 +68,14 @@ func Main(version string) int {
 
 // Tree returns the commands, for writing their manual.
 func Tree() *cobra.Command {
-	root := newRootCommand(&app{})
-	root.InitDefaultCompletionCmd()
-	return root
+	a := &app{}
+	a.root = newRootCommand(a)
+	a.addOtherCommands()
+	a.root.InitDefaultCompletionCmd()
+	return a.root
 }
 
+// newRootCommand returns the root, with check as its only command.
 func newRootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "intutic-gate",
@@ -80,15 +89,17 @@ func newRootCommand(a *app) *cobra.Command {
 		PersistentPreRun: func(*cobra.Command, []string) { a.running = true },
 	}
 	addSettingFlags(root.PersistentFlags())
-	root.AddCommand(
-		newCheckCommand(a), newExecCommand(a), newExplainCommand(a), newVersionCommand(a),
-		newPolicyCommand(a), newImagesCommand(a), newDecisionCommand(a), newLogCommand(a),
-	)
-	root.AddCommand(newInstallCommand(a), newUninstallCommand(a), newDoctorCommand(a), newSessionCommand(a), newChaosCommand(a))
-	root.AddCommand(newPlanCommand(a))
-	root.AddCommand(newAccountCommands(a)...)
-	root.AddCommand(newServeCommand(a), newKeysCommand())
+	root.AddCommand(newCheckCommand(a))
 	return root
+}
+
+func (a *app) addOtherCommands() {
+	a.root.AddCommand(
+		newExecCommand(a), newExplainCommand(a), newInstallCommand(a), newUninstallCommand(a), newDoctorCommand(a),
+		newPolicyCommand(a), newImagesCommand(a), newDecisionCommand(a), newPlanCommand(a), newLogCommand(a),
+		newSessionCommand(a), newChaosCommand(a), newServeCommand(a), newKeysCommand(), newVersionCommand(a),
+	)
+	a.root.AddCommand(newAccountCommands(a)...)
 }
 
 // newGroup returns a command that only holds others. Unlike cobra's default, a
