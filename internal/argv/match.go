@@ -86,6 +86,9 @@ func (a Args) findOperand(term string, from int, search bool) (int, bool) {
 
 // OneOf reports whether word fits one of the "|"-separated wildcards.
 func OneOf(wildcards, word string) bool {
+	if !strings.Contains(wildcards, word) && !strings.Contains(wildcards, "*") {
+		return false // the usual answer, found without splitting
+	}
 	for wildcard := range strings.SplitSeq(wildcards, "|") {
 		if Wildcard(wildcard, word) {
 			return true

@@ -14,6 +14,13 @@ func TestLinksAreJudgedByWhereTheyLead(t *testing.T) {
 	w.expect(t, allowed, "rm -rf p", "rm g", "rm -rf ~/notes")
 }
 
+func TestALinkToNothingMakesItsTarget(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, map[string]string{".intutic/": "", "new": "->next", "next": "->.intutic/policy.yaml", "loop": "->loop"})
+	w.expect(t, selfFiles, "echo > new", `Write {"file_path":"new"}`)
+	w.expect(t, allowed, "rm new", "echo > loop", "echo > loop/a", "echo > /dev/stdout")
+}
+
 func TestAProjectUnderTempIsStillAProject(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, nil)

@@ -65,7 +65,7 @@ func findTool(name string) *tool {
 	}
 	for _, family := range families() {
 		for i := range family {
-			if t := &family[i]; (strings.Contains(t.names, name) || strings.Contains(t.names, "*")) && argv.OneOf(t.names, name) {
+			if t := &family[i]; argv.OneOf(t.names, name) {
 				return t
 			}
 		}

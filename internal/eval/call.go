@@ -44,12 +44,11 @@ func (g *Gate) newCall(incoming *call.Call, mode Mode) *Call {
 		c.Places.Mirror = place.Mirror{Host: config.RepoRoot, Of: config.Sandbox.Root}
 		return c
 	}
-	c.Places = &place.Map{Home: config.Home, Disk: config.Disk}
+	c.Places = &place.Map{Home: config.Home, Disk: config.Disk.Recording()}
 	if dir := filepath.ToSlash(cmp.Or(config.Getenv("TMPDIR"), config.Getenv("TEMP"))); place.IsAbs(dir) {
 		c.Places.TempDir = place.Join("/", dir)
 	}
 	c.Places.Project = g.project(c)
-	c.Places.Disk = config.Disk.Recording()
 	return c
 }
 

@@ -7,8 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -21,30 +19,37 @@ import (
 type Disk struct {
 	local bool
 	// mount, if set, is all that the Disk holds.
-	mount *mount
-	read  *[]reading
+	mount  *mount
+	memory *memory
+}
+
+// A memory is what one call has learnt of the disk.
+type memory struct {
+	read     []reading
+	resolved map[string]resolved
 }
 
 type reading struct{ name, text string }
 
-// Recording returns a Disk that remembers what is read through it, for [Disk.Digest].
+// Recording returns a Disk that remembers what is read through it, for [Disk.Digest],
+// and where links lead. It is for one call, and not safe for concurrent use.
 func (d Disk) Recording() Disk {
-	d.read = new([]reading)
+	d.memory = &memory{resolved: map[string]resolved{}}
 	return d
 }
 
 // Note remembers text that a decision rests on, but that came from no file.
 func (d Disk) Note(name, text string) {
-	if d.read != nil {
-		*d.read = append(*d.read, reading{name, text})
+	if d.memory != nil {
+		d.memory.read = append(d.memory.read, reading{name, text})
 	}
 }
 
 // Digest sums up everything that was read or noted, whatever the order.
 func (d Disk) Digest() string {
 	var sums []string
-	if d.read != nil {
-		for _, r := range *d.read {
+	if d.memory != nil {
+		for _, r := range d.memory.read {
 			sums = append(sums, fmt.Sprintf("%q %x", r.name, sha256.Sum256([]byte(r.text))))
 		}
 	}
@@ -81,26 +86,6 @@ func (d Disk) Exists(p string) bool { return d.Stat(p) != nil }
 func (d Disk) IsDir(p string) bool {
 	info := d.Stat(p)
 	return info != nil && info.IsDir()
-}
-
-// Real resolves the links in as much of p as exists.
-func (d Disk) Real(p string) string {
-	const longestPath = 4096
-	if !d.local || len(p) > longestPath {
-		return p
-	}
-	if d.mount != nil {
-		return d.mount.real(p)
-	}
-	for dir := range Upward(p) {
-		if !d.Exists(dir) {
-			continue
-		}
-		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-			return path.Join(filepath.ToSlash(resolved), p[len(dir):])
-		}
-	}
-	return p
 }
 
 // Names lists a folder, sorted.

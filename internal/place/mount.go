@@ -19,7 +19,7 @@ type mount struct {
 // and nothing else: what a link or ".." leads to outside it is missing. It
 // records with d.
 func (d Disk) Mounting(host, at string) Disk {
-	return Disk{local: true, mount: &mount{at: at, host: LocalDisk().Real(host)}, read: d.read}
+	return Disk{local: true, mount: &mount{at: at, host: LocalDisk().Real(host)}, memory: d.memory}
 }
 
 // OnHost returns the path by which another program of this machine reaches p, or "" if none can.
