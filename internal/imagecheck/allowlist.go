@@ -32,6 +32,8 @@ type Allowlist struct {
 
 	// repositories is Images under normalised names.
 	repositories map[string]Entry
+	// adopts is set while a draft takes in whatever it is shown.
+	adopts bool
 }
 
 // An Entry says what is approved of one repository.
@@ -39,11 +41,14 @@ type Entry struct {
 	Digests   []string                  `json:"approved_digests"`
 	AnyDigest bool                      `json:"any_digest,omitzero"`
 	Rest      map[string]jsontext.Value `json:",embed"`
+
+	// name is the repository as the file spells it.
+	name string
 }
 
 // LoadAllowlist reads an allowlist.
 func LoadAllowlist(disk place.Disk, file string) (*Allowlist, error) {
-	text, err := disk.ReadFile(file, maxFile)
+	text, err := disk.ReadFile(file, MaxFile)
 	if err != nil {
 		return nil, fmt.Errorf("the image allowlist cannot be read: %w", err)
 	}
@@ -87,6 +92,7 @@ func (a *Allowlist) index() {
 		if repository, ok := repositoryKey(name); ok {
 			other := a.repositories[repository]
 			entry.Digests, entry.AnyDigest = slices.Concat(other.Digests, entry.Digests), other.AnyDigest || entry.AnyDigest
+			entry.name = max(name, other.name)
 			a.repositories[repository] = entry
 		}
 	}

@@ -14,68 +14,113 @@ import (
 	"intutic-gate/internal/shell"
 )
 
+// A change is a file, a tree or a pattern that one program of the line alters.
+type change struct {
+	by *effects.Run
+	effects.Target
+	// actual is Path without its links.
+	actual string
+}
+
 // unchanged fails if the line changes a file, or any that fit a pattern, before
 // the run reads it: what is on disk now is then not what is deployed.
 func (r *reader) unchanged(pattern string) bool {
-	changes := r.earlierChanges()
+	changes := r.lineChanges()
 	if len(changes) == 0 {
 		return true
 	}
 	base := pattern
-	if place.HasGlob(pattern) && !r.Disk.Exists(pattern) {
+	if strings.ContainsAny(pattern, "*?[{") && !r.Disk.Exists(pattern) {
 		base, _ = doublestar.SplitPattern(pattern)
 	}
-	realBase := r.Disk.Real(base)
-	changed := slices.ContainsFunc(changes, func(t effects.Target) bool {
-		if t.Covers(base) || t.Covers(realBase) {
-			return true
-		}
-		matched, _ := doublestar.Match(realBase+pattern[len(base):], r.Disk.Real(t.Path)) // a bad pattern selects nothing
-		inside := place.Within(t.Path, base) && (t.Pattern || t.Tree && strings.Contains(pattern, "**"))
-		return matched || base != pattern && inside
+	realBase, rest := r.Disk.Real(base), pattern[len(base):]
+	at := slices.IndexFunc(changes, func(c change) bool {
+		return c.by.Before(r.run.Program) && (c.Covers(base) || c.Covers(realBase) || c.actual == realBase || rest != "" && c.reaches(realBase, rest))
 	})
-	if changed {
+	if at >= 0 {
+		if c := changes[at]; !c.Pattern && place.Within(c.Path, base) {
+			base = c.Path
+		}
 		r.fail(r.in(base), "the same command changes this before it deploys it; make the change first, then deploy in a command of its own")
 	}
-	return !changed
+	return at < 0
 }
 
-func (r *reader) earlierChanges() []effects.Target {
-	changes, known := r.changes[r.run]
-	if known || r.Analysis == nil {
-		return changes
+// reaches reports whether the change may touch a file that fits a pattern under a folder.
+func (c change) reaches(dir, pattern string) bool {
+	if !place.Within(c.actual, dir) {
+		return false
 	}
-	for _, e := range r.Analysis.Effects {
-		writes := e.Kind == effects.Write || e.Kind == effects.Delete || e.Kind == effects.Move
-		if writes && e.Remote == nil && e.Run != nil && e.Run.Before(r.run.Program) {
-			changes = append(changes, e.Target)
+	name := c.actual[len(dir):]
+	if c.Pattern {
+		// Two patterns are taken to meet, unless this one is for another kind of file.
+		if ending := path.Ext(name); ending == "" || place.HasGlob(ending) {
+			return true
+		}
+		name = "/any" + path.Ext(name)
+		return isManifestName(name) || doublestar.MatchUnvalidated(pattern, name)
+	}
+	return doublestar.MatchUnvalidated(pattern, name) || c.Tree && doublestar.MatchUnvalidated(pattern, name+"/any.yaml")
+}
+
+func (c *Checker) lineChanges() []change {
+	if c.changes != nil || c.Analysis == nil {
+		return c.changes
+	}
+	c.changes = []change{}
+	add := func(by *effects.Run, t effects.Target) {
+		c.changes = append(c.changes, change{by, t, c.Disk.Real(t.Path)})
+	}
+	for _, e := range c.Analysis.Effects {
+		switch {
+		case e.Kind != effects.Write && e.Kind != effects.Delete && e.Kind != effects.Move || e.Remote != nil || e.Run == nil:
+		case !shell.HasUnknown(e.Path):
+			add(e.Run, e.Target)
+		case e.Kind == effects.Write && (e.Change == effects.Edit || isManifestName(e.Path)):
+			// A computed name may be any manifest's, though a plain redirection to one is taken for a log.
+			add(e.Run, c.anyValue(e.Target))
 		}
 	}
-	for _, run := range r.Analysis.Runs {
-		if run.Before(r.run.Program) && !run.Idle && run.Remote == nil && len(run.Program.Args) > 1 {
-			for _, file := range r.regenerated(run) {
-				changes = append(changes, effects.Target{Path: run.Path(file), Tree: true})
+	for _, run := range c.Analysis.Runs {
+		if !run.Idle && run.Remote == nil && len(run.Program.Args) > 1 {
+			for _, file := range c.regenerated(run) {
+				add(run, effects.Target{Path: run.Path(file), Tree: !isManifestName(file)})
 			}
 		}
 	}
-	put(&r.changes, r.run, changes)
-	return changes
+	return c.changes
+}
+
+// anyValue returns the pattern of the paths that a computed one may stand for.
+func (c *Checker) anyValue(t effects.Target) effects.Target {
+	known := t.Path[:strings.IndexFunc(t.Path, func(r rune) bool { return shell.HasUnknown(string(r)) })]
+	name := c.Analysis.Script.Replace(path.Base(t.Path), func(*shell.Unknown) (string, bool) { return "*", true })
+	return effects.Target{Path: place.Join("/", path.Dir(known)+"/**/"+name), Pattern: true}
 }
 
 // regenerated returns the paths that a program rewrites without destroying
 // anything, which is why no effect names them.
-func (r *reader) regenerated(run *effects.Run) []string {
+func (c *Checker) regenerated(run *effects.Run) []string {
 	switch name, args := run.Name(), run.Args; {
 	case name == "kustomize" && args.Fits("edit|create|init|fix"):
 		return kustomizationNames()
 	case strings.HasPrefix(name, "helm") && args.Fits("dependency|dependencies|dep update|up|build"):
 		return []string{path.Join(args.Operand(2), "charts")}
 	case name == "git" && changesCheckout(args):
+		if args.Fits("checkout|restore") && args.Separator > 0 {
+			return args.Operands[args.Separator:]
+		}
 		dir := run.Path(args.Value("-C"))
-		return []string{cmp.Or(r.Disk.Repository(dir), dir)}
+		return []string{cmp.Or(c.Disk.Repository(dir), dir)}
+	case run.Wraps || argv.OneOf("set|grep|rg|go|ps|echo|printf", name):
+		return nil
 	}
-	outputs := argv.Spec{Flags: "-o|--output|--out|--output-dir|--output-file|--output-files|--out-dir|--untardir="}.Parse(run.Program.Args[1:]).Values("-o")
-	return slices.DeleteFunc(outputs, func(file string) bool { return file == "" || shell.HasUnknown(file) })
+	args := argv.Spec{Flags: "-o|--output|--out|--output-file= --output-dir|--output-files|--out-dir|--untardir="}.Parse(run.Program.Args[1:])
+	// For most programs -o names a format.
+	files := slices.DeleteFunc(args.Values("-o"), func(file string) bool {
+		return !strings.ContainsAny(file, "./") && run.Name() != "kustomize" && !run.Args.Fits("kustomize")
+	})
+	return slices.DeleteFunc(append(files, args.Values("--output-dir")...), func(file string) bool { return file == "" || shell.HasUnknown(file) })
 }
 
 func changesCheckout(args argv.Args) bool {

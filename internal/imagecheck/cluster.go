@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"net/url"
 	"path/filepath"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -32,9 +33,14 @@ func (c *Checker) isLocalCluster(run *effects.Run) bool {
 	if run.Remote != nil || !argv.OneOf(localContexts, context) || c.variable(run, "HELM_KUBEAPISERVER") != "" {
 		return false
 	}
+	if slices.ContainsFunc(c.Analysis.Runs, func(other *effects.Run) bool {
+		return other.Before(run.Program) && other.IsKubernetes() && other.Args.Fits("config rename-context|set-cluster|set,config set-context --cluster")
+	}) {
+		return false
+	}
 	var all kubeconfig
 	for _, file := range filepath.SplitList(cmp.Or(run.Args.Value("--kubeconfig"), c.variable(run, "KUBECONFIG"), c.Places.Home+"/.kube/config")) {
-		text, _ := c.Disk.Unrecorded().ReadFile(run.Path(file), maxFile) // kubectl skips a file that it cannot read
+		text, _ := c.Disk.Unrecorded().ReadFile(run.Path(file), MaxFile) // kubectl skips a file that it cannot read
 		var one kubeconfig
 		if yaml.Unmarshal([]byte(text), &one) != nil {
 			return false

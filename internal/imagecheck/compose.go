@@ -2,15 +2,14 @@ package imagecheck
 
 import (
 	"cmp"
+	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"intutic-gate/internal/argv"
-	"intutic-gate/internal/place"
 	"intutic-gate/internal/shell"
 )
 
@@ -36,7 +35,7 @@ func compose(words []string) Deploy {
 	case "run":
 		spec = argv.Spec{Flags: composeRunFlags, Style: argv.Ordered}
 	case "push":
-		return Deploy{Rule: RuleCompose, needs: never, read: func(r *reader) {
+		return Deploy{Rule: RuleCompose, optional: true, read: func(r *reader) {
 			for _, service := range r.services(composition{global: global}) {
 				if field(service.node, "build") != nil && service.Text != "" {
 					r.pushed(service.Image)
@@ -54,14 +53,20 @@ func compose(words []string) Deploy {
 	if spec.Style == argv.Ordered {
 		c.services = c.services[:min(1, len(c.services))]
 	}
-	return Deploy{Rule: RuleCompose, needs: never, read: func(r *reader) { r.composition(c) }}
+	return Deploy{Rule: RuleCompose, optional: true, read: func(r *reader) { r.composition(c) }}
 }
 
 func (r *reader) composition(c composition) {
-	for _, service := range r.services(c) {
+	services, built := r.services(c), map[string]bool{}
+	for _, service := range services {
 		// Compose pulls before it builds, so a name that someone can publish under is still an image.
 		local := c.builds || !strings.Contains(service.Text, "/") || argv.OneOf("build|never", textField(service.node, "pull_policy"))
-		if service.Text != "" && (field(service.node, "build") == nil || !local) {
+		if local && field(service.node, "build") != nil {
+			built[service.Text] = true
+		}
+	}
+	for _, service := range services {
+		if service.Text != "" && !built[service.Text] {
 			r.images = append(r.images, service.Image)
 		}
 	}
@@ -75,53 +80,64 @@ type service struct {
 
 func (r *reader) services(c composition) []service {
 	before := len(r.problems)
-	job := rendering{programs: []string{"docker compose", "docker-compose"}}
-	if strings.HasSuffix(r.programName(), "-compose") {
+	// The services' own env_files hold secrets, and no image.
+	s := &composeSurvey{job: rendering{programs: []string{"docker compose", "docker-compose"}, recent: "--no-env-resolution"}}
+	job := &s.job
+	if strings.HasSuffix(r.run.Name(), "-compose") {
 		slices.Reverse(job.programs)
 	}
 	dir, ok := r.path(c.global.Value("--project-directory"))
 	if !ok {
 		return nil
 	}
-	lines := map[string]Location{}
 	files := c.global.Values("--file")
 	for _, arg := range files {
-		job.args = append(job.args, "--file="+r.composeFile(arg, &job, lines))
+		job.args = append(job.args, "--file="+r.composeFile(arg, s))
 	}
 	if len(files) == 0 {
 		files = r.defaultComposeFiles(dir)
 		for _, file := range files {
-			r.composeFile(file, &job, lines)
+			r.composeFile(file, s)
 		}
 	}
-	job.args = append(job.args, r.composeFlags(c.global, &job)...)
-	job.args = append(job.args, "config", "--")
+	job.args = slices.Concat(job.args, r.composeFlags(c.global, job), []string{"config", job.recent, "--"})
 	for _, name := range c.services {
 		name, _, _ = strings.Cut(name, "=")
-		job.args = append(job.args, name)
+		job.args = append(job.args, r.withStandIns(name))
 	}
-	r.noneComputed(c.services)
+	// A computed name may be that of any service.
+	if slices.ContainsFunc(c.services, shell.HasUnknown) {
+		job.args = slices.Concat([]string{"--profile=*"}, job.args[:len(job.args)-len(c.services)])
+	}
 	// Compose reads the .env of the folder that it runs in, and of its first file.
 	for _, folder := range []string{dir, path.Dir(r.run.Path(files[0]))} {
 		if !c.global.Has("--env-file") && len(r.problems) == before {
-			r.unchanged(folder + "/.env")
+			r.settingsFile(folder + "/.env")
 		}
 	}
 	if len(r.problems) > before {
 		return nil
 	}
-	return r.renderServices(job, r.in(r.run.Path(files[0])), lines)
+	return r.renderServices(s, r.in(r.run.Path(files[0])))
 }
 
 func (r *reader) composeFlags(global argv.Args, job *rendering) []string {
 	var flags []string
+	envFiles := global.Values("--env-file")
+	if files := r.variable(r.run, "COMPOSE_ENV_FILES"); len(envFiles) == 0 && files != "" {
+		envFiles = strings.Split(files, ",")
+	}
+	for _, arg := range envFiles {
+		if file, ok := r.path(arg); ok {
+			if file != os.DevNull {
+				r.settingsFile(file)
+			}
+			host, _ := r.onHost(file)
+			flags = append(flags, "--env-file="+host)
+		}
+	}
 	for _, flag := range global.Flags {
 		switch {
-		case flag.Is("--env-file"):
-			if file, ok := r.path(flag.Value); ok && r.unchanged(file) {
-				host, _ := r.onHost(file)
-				flags = append(flags, "--env-file="+host)
-			}
 		case flag.Is("--project-directory"):
 			host, _ := r.onHost(r.run.Path(flag.Value))
 			flags = append(flags, "--project-directory="+host)
@@ -139,71 +155,15 @@ func (r *reader) composeFlags(global argv.Args, job *rendering) []string {
 	return flags
 }
 
-// defaultComposeFiles returns the files that Compose finds for itself. It is never empty.
-func (r *reader) defaultComposeFiles(dir string) []string {
-	if files := r.variable(r.run, "COMPOSE_FILE"); files != "" {
-		return filepath.SplitList(files)
-	}
-	settings, _ := r.Disk.Unrecorded().ReadFile(dir+"/.env", maxFile) // most projects have none
-	for line := range strings.Lines(settings) {
-		if files, ok := strings.CutPrefix(strings.TrimPrefix(line, "export "), "COMPOSE_FILE="); ok && strings.Trim(files, " \r\n\"'") != "" {
-			return filepath.SplitList(strings.Trim(files, " \r\n\"'"))
+func (r *reader) renderServices(s *composeSurvey, project Location) []service {
+	if len(s.interpolated) > 0 {
+		if setter := r.unseenVariables(); setter != nil {
+			r.fail(s.interpolated[0].Location, "%s depends on variables that %s sets unseen; give them with --env-file, or write them out",
+				r.quote(s.interpolated[0].Text), r.quote(setter.Name()))
+			return nil
 		}
 	}
-	for folder := range place.Upward(dir) {
-		if file := r.existing(folder, "compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"); file != "" {
-			r.unchanged(folder + "/{docker-,}compose{.override,}.{yml,yaml}")
-			override := r.existing(folder, "compose.override.yml", "compose.override.yaml", "docker-compose.override.yml", "docker-compose.override.yaml")
-			return slices.DeleteFunc([]string{file, override}, func(file string) bool { return file == "" })
-		}
-	}
-	return []string{dir + "/compose.yaml"}
-}
-
-// composeFile reads a file before Compose does, and returns the name to give it by.
-func (r *reader) composeFile(arg string, job *rendering, lines map[string]Location) string {
-	text, name := r.handOver(arg, job)
-	at, dir := Location{File: "stdin"}, r.run.Dir
-	if !isStream(arg) {
-		at, dir = r.in(r.run.Path(arg)), path.Dir(r.run.Path(arg))
-	}
-	r.surveyCompose(text, at, dir, lines, map[string]bool{})
-	return name
-}
-
-// surveyCompose notes the line of each service's image, and follows include and extends.
-func (r *reader) surveyCompose(text string, at Location, dir string, lines map[string]Location, seen map[string]bool) {
-	follow := func(node *yaml.Node) {
-		switch file := place.Join(dir, node.Value); {
-		case isRepository(node.Value):
-			r.fail(Location{at.File, node.Line}, "%s is remote; download it first, and name the copy", r.quote(node.Value))
-		case !seen[file] && !strings.Contains(node.Value, "$"):
-			seen[file] = true
-			text, _ := r.read(file)
-			r.surveyCompose(text, r.in(file), path.Dir(file), lines, seen)
-		}
-	}
-	for _, root := range r.scanOf(at).parse(text) {
-		for _, entry := range items(field(root, "include")) {
-			for _, name := range items(cmp.Or(field(entry, "path"), entry)) {
-				follow(name)
-			}
-		}
-		for name, service := range members(field(root, "services")) {
-			if file := field(field(service, "extends"), "file"); file != nil {
-				follow(file)
-			}
-			if image := field(service, "image"); image != nil {
-				lines[name.Value] = Location{at.File, image.Line}
-			} else if lines[name.Value].File == "" {
-				lines[name.Value] = Location{at.File, name.Line}
-			}
-		}
-	}
-}
-
-func (r *reader) renderServices(job rendering, project Location, lines map[string]Location) []service {
-	var ok bool
+	job, ok := s.job, false
 	if job.dir, ok = r.onHost(r.run.Dir); !ok {
 		return nil
 	}
@@ -220,7 +180,7 @@ func (r *reader) renderServices(job rendering, project Location, lines map[strin
 	var services []service
 	for _, root := range r.scanOf(project).parse(text) {
 		for name, node := range members(field(root, "services")) {
-			services = append(services, service{Image{textField(node, "image"), cmp.Or(lines[name.Value], project)}, node})
+			services = append(services, service{Image{textField(node, "image"), cmp.Or(s.lines[name.Value], project)}, node})
 		}
 	}
 	return services
@@ -228,10 +188,10 @@ func (r *reader) renderServices(job rendering, project Location, lines map[strin
 
 // stack reads Swarm's kind of Compose file, which has no .env and builds nothing.
 func (r *reader) stack(files []string) {
-	before, lines := len(r.problems), map[string]Location{}
-	job := rendering{programs: []string{"docker stack config"}}
+	before, s := len(r.problems), &composeSurvey{job: rendering{programs: []string{"docker stack config"}}}
 	for _, arg := range files {
-		job.args = append(job.args, "--compose-file="+r.composeFile(arg, &job, lines))
+		name := r.composeFile(arg, s)
+		s.job.args = append(s.job.args, "--compose-file="+name)
 	}
 	if len(files) == 0 {
 		r.fail(Location{}, "the command names no Compose file; give one with -c")
@@ -239,7 +199,7 @@ func (r *reader) stack(files []string) {
 	if len(r.problems) > before {
 		return
 	}
-	for _, service := range r.renderServices(job, r.in(r.run.Path(files[0])), lines) {
+	for _, service := range r.renderServices(s, r.in(r.run.Path(files[0]))) {
 		r.images = append(r.images, service.Image)
 	}
 }

@@ -12,19 +12,11 @@ import (
 type Deploy struct {
 	Run *effects.Run
 	// Rule is the id that sets its level.
-	Rule  string
-	needs need
-	read  func(*reader)
+	Rule string
+	// optional deploys are checked only where an allowlist exists.
+	optional bool
+	read     func(*reader)
 }
-
-// A need says when a deploy is refused for want of an allowlist.
-type need int
-
-const (
-	always need = iota
-	ifImagesNamed
-	never
-)
 
 // Deploys returns the deploys of a call. It looks at no file.
 func Deploys(analysis *effects.Analysis) []Deploy {
@@ -60,13 +52,15 @@ func recognise(run *effects.Run) Deploy {
 		return azure(words)
 	case "fly", "flyctl":
 		return fly(words)
+	case "aws":
+		return aws(words)
 	case "kn":
 		return knative(words)
 	case "kapp":
 		return kapp(words)
 	case "helmfile", "skaffold", "tk", "devspace", "timoni":
 		if run.Actions&effects.Deploy != 0 {
-			return Deploy{needs: never, read: func(r *reader) {
+			return Deploy{optional: true, read: func(r *reader) {
 				r.fail(Location{}, "%s makes its manifests as it deploys, so their images cannot be seen; render them to a file first, and apply that", name)
 			}}
 		}

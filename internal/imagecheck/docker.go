@@ -45,7 +45,7 @@ func docker(words []string) Deploy {
 	if len(pushed) == 0 {
 		return Deploy{}
 	}
-	return Deploy{needs: never, read: func(r *reader) {
+	return Deploy{optional: true, read: func(r *reader) {
 		for _, text := range pushed {
 			r.pushed(Image{Text: strings.TrimPrefix(text, "docker://")})
 		}
@@ -74,6 +74,7 @@ func createService(words []string) Deploy {
 // pushed judges where an image is sent. It has no digest yet, and starts
 // nothing, so only its registry can be wrong.
 func (r *reader) pushed(image Image) {
+	r.mayStart = true
 	known := image.Text
 	if at := strings.Index(r.withStandIns(known), standIn); at >= 0 {
 		// What stands before the computed part says where it goes.

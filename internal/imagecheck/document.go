@@ -110,21 +110,24 @@ func members(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 		if mapping == nil || mapping.Kind != yaml.MappingNode {
 			return
 		}
+		var last map[string]int
 		for i := 0; i+1 < len(mapping.Content); i += 2 {
 			key, value := resolved(mapping.Content[i]), resolved(mapping.Content[i+1])
-			if key.Tag != "!!merge" {
+			// The tag is no guide: kubectl's parser merges at some that this one does not.
+			if key.Value != "<<" {
 				if !yield(key, value) {
 					return
 				}
 				continue
 			}
-			overridden := map[string]bool{}
-			for j := i + 2; j < len(mapping.Content); j += 2 {
-				overridden[resolved(mapping.Content[j]).Value] = true
+			if last == nil {
+				for j := 0; j < len(mapping.Content); j += 2 {
+					put(&last, resolved(mapping.Content[j]).Value, j)
+				}
 			}
 			for _, merged := range items(value) {
 				for key, value := range members(merged) {
-					if !overridden[key.Value] && !yield(key, value) {
+					if last[key.Value] <= i && !yield(key, value) {
 						return
 					}
 				}

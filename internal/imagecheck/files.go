@@ -14,8 +14,8 @@ import (
 	"intutic-gate/internal/shell"
 )
 
-// maxFile bounds one file, and one renderer's output.
-const maxFile = 32 << 20
+// MaxFile bounds one file, and one renderer's output.
+const MaxFile = 32 << 20
 
 // isStream reports whether an argument names stdin or a process substitution.
 func isStream(arg string) bool {
@@ -85,7 +85,7 @@ func (r *reader) read(file string) (string, bool) {
 	if !r.unchanged(file) {
 		return "", false
 	}
-	text, err := r.Disk.ReadFile(file, maxFile)
+	text, err := r.Disk.ReadFile(file, MaxFile)
 	switch {
 	case err == nil:
 		return text, true
@@ -94,7 +94,7 @@ func (r *reader) read(file string) (string, bool) {
 	case errors.Is(err, place.ErrNotRegular):
 		r.fail(r.in(file), "this is not a regular file, so it cannot be read ahead of the deploy")
 	case errors.Is(err, place.ErrTooLarge):
-		r.fail(r.in(file), "the file is over %d MiB; split it", maxFile>>20)
+		r.fail(r.in(file), "the file is over %d MiB; split it", MaxFile>>20)
 	default:
 		if failed, ok := errors.AsType[*fs.PathError](err); ok {
 			err = failed.Err

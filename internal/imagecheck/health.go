@@ -24,7 +24,7 @@ type Health struct {
 func (c *Checker) Health() Health {
 	h := Health{Allowlist: c.FindAllowlist(c.Dir)}
 	for _, name := range [...]string{"kubectl", "helm", "docker"} {
-		if c.FindRenderer(name) != "" {
+		if c.findRenderer(name) != "" {
 			h.Renderers = append(h.Renderers, name)
 		} else {
 			h.MissingRenderers = append(h.MissingRenderers, name)

@@ -18,6 +18,12 @@ const helmFlags = "-n|--namespace= -f|--values= --set= --set-string= --set-json=
 	"--burst-limit= --qps= --color|--colour= --content-cache= --registry-config= --repository-cache= --repository-config= " +
 	"--dry-run=? -g|--generate-name -i|--install"
 
+const (
+	defaultRelease = "release-name"
+	asInstall      = "--is-upgrade=false"
+	asUpgrade      = "--is-upgrade=true"
+)
+
 func helmArgs(run *effects.Run) argv.Args {
 	args := argv.Spec{Flags: helmFlags}.Parse(run.Program.Args[1:])
 	if args.Fits("upgrade --server-side") {
@@ -35,9 +41,9 @@ func helm(args argv.Args) Deploy {
 	}
 	return Deploy{read: func(r *reader) {
 		// A chart may tell an install from an upgrade, and "upgrade --install" can be either.
-		modes := []string{"--is-upgrade=false"}
+		modes := []string{asInstall}
 		if args.Fits("upgrade,secrets upgrade") {
-			if modes = append(modes, "--is-upgrade=true"); !args.Has("--install") {
+			if modes = append(modes, asUpgrade); !args.Has("--install") {
 				modes = modes[1:]
 			}
 		}
@@ -48,7 +54,7 @@ func helm(args argv.Args) Deploy {
 
 func (r *reader) helmOutput(args argv.Args) {
 	if rest, ok := args.Match("template"); ok && !args.Has("--output-dir") {
-		r.release(rest, []string{"--is-upgrade=false"})
+		r.release(rest, []string{asInstall})
 	} else {
 		r.computedOutput(r.run)
 	}
@@ -58,7 +64,7 @@ func (r *reader) helmOutput(args argv.Args) {
 func (r *reader) release(args argv.Args, modes []string, extra ...string) {
 	name, chart := args.Operand(0), args.Operand(1)
 	if chart == "" {
-		name, chart = "release-name", name
+		name, chart = defaultRelease, name
 	}
 	r.noneComputed(args.After(2).Operands)
 	if args.Has("--post-renderer") {
@@ -96,22 +102,18 @@ func (r *reader) chart(dir, name string, args argv.Args, modes, extra []string) 
 	host, _ := r.onHost(dir)
 	if !r.Disk.IsDir(dir) {
 		r.read(dir) // a packaged chart, or the reason that there is none
-	} else if r.unchanged(dir + "/{Chart.*,values*,templates,templates/**,charts,charts/**,crds/**,files/**}") {
+	} else if r.unchanged(dir + "/{Chart.yaml,values.yaml,{templates,charts,crds,files}/**}") {
 		r.chartFiles(dir)
 	}
-	job := rendering{programs: []string{"helm template", "helm3 template"}}
-	flags := append(extra, r.helmFlags(args, &job)...)
+	// A schema may refer to others by URL, which Helm would fetch.
+	job := rendering{programs: []string{"helm template", "helm3 template"}, recent: "--skip-schema-validation", unstable: true}
+	flags := slices.Concat(extra, r.helmFlags(args, &job))
 	if len(r.problems) > before {
 		return
 	}
 	for _, mode := range modes {
-		// A schema may refer to others by URL, which Helm would fetch.
-		job.args = slices.Concat([]string{"--skip-schema-validation", mode}, flags, []string{"--", r.withStandIns(name), host})
+		job.args = slices.Concat([]string{job.recent, mode}, flags, []string{"--", r.withStandIns(name), host})
 		text, err := r.render(job)
-		if err != nil && strings.Contains(err.Error(), "unknown flag: --skip-schema-validation") {
-			job.args = job.args[1:] // before Helm 3.16
-			text, err = r.render(job)
-		}
 		if err != nil {
 			r.fail(r.in(dir), "%v", err)
 			return
@@ -127,12 +129,14 @@ func (r *reader) chartFiles(dir string) {
 		text, _ := r.read(file)
 		r.scanOf(r.in(file)).parse(text)
 	}
-	r.walk(dir+"/templates", func(file string, isDir bool) bool {
-		if !isDir {
-			r.read(file)
-		}
-		return isDir && !r.Disk.IsLink(file)
-	})
+	for _, folder := range [...]string{"templates", "charts", "crds", "files"} {
+		r.walk(dir+"/"+folder, func(file string, isDir bool) bool {
+			if !isDir {
+				r.read(file)
+			}
+			return isDir && !r.Disk.IsLink(file)
+		})
+	}
 }
 
 // helmFlags returns the command's flags that bear on what is rendered, and no other.
@@ -191,9 +195,9 @@ func (r *reader) renderedChart(dir, text string) {
 		source, manifest, _ := strings.Cut(part, "\n")
 		_, template, _ := strings.Cut(strings.TrimSpace(source), "/")
 		file, first := path.Join(dir, template), len(r.images)
-		scan{r, func(int) Location { return r.in(file) }}.manifests(manifest)
+		r.scanAt(r.in(file)).manifests(manifest)
 		if found := r.images[first:]; len(found) > 0 {
-			written, _ := r.Disk.Unrecorded().ReadFile(file, maxFile) // a packaged template has no lines to give
+			written, _ := r.Disk.Unrecorded().ReadFile(file, MaxFile) // a packaged template has no lines to give
 			placeInTemplate(found, written)
 		}
 	}

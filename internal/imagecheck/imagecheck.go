@@ -6,6 +6,7 @@
 package imagecheck
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,8 +29,8 @@ type Checker struct {
 	// Disk holds the manifests and the allowlist.
 	Disk   place.Disk
 	Places *place.Map
-	// Dir is the folder that files are named from in messages.
-	Dir string
+	// Dir is the working folder. Messages name files from it, or from NameFrom if that is set.
+	Dir, NameFrom string
 	// AllowlistPath, if set, stands in for the nearest allowlist.
 	AllowlistPath string
 	// Getenv reads the environment that a command inherits, and Environ the gate's own.
@@ -41,7 +42,8 @@ type Checker struct {
 	// Analysis is nil where files are checked and no call is.
 	Analysis *effects.Analysis
 
-	lists map[string]*Allowlist
+	lists   map[string]*Allowlist
+	changes []change
 }
 
 // ErrNoAllowlist is returned where no allowlist applies.
@@ -96,24 +98,23 @@ func (c *Checker) Check(ctx context.Context, d Deploy) []Problem {
 	}
 	list, err := c.allowlist(dir)
 	r := &reader{Checker: c, ctx: ctx, run: d.Run, list: list}
-	missing := errors.Is(err, ErrNoAllowlist)
-	if err != nil && d.needs == ifImagesNamed {
-		r.list = new(Allowlist)
-		if d.read(r); len(r.images)+len(r.problems) == 0 {
-			return nil
-		}
+	if err == nil {
+		d.read(r)
+		return r.judge()
 	}
-	switch {
-	case missing && d.needs == never:
+	missing := errors.Is(err, ErrNoAllowlist)
+	if missing && d.optional {
+		return nil
+	}
+	r.list, r.listless = new(Allowlist), true
+	switch d.read(r); {
+	case !r.mayStart && len(r.images)+len(r.problems) == 0:
 		return nil
 	case missing:
 		return []Problem{{Code: CodeUnparseable, Message: fmt.Sprintf(
 			"this can start containers, and %v (%s); ask the user to create one with `intutic-gate images init`", err, AllowlistName)}}
-	case err != nil:
-		return []Problem{{Code: CodeUnparseable, Message: err.Error() + "; ask the user to correct it"}}
 	}
-	d.read(r)
-	return r.judge()
+	return []Problem{{Code: CodeUnparseable, Message: err.Error() + "; ask the user to correct it"}}
 }
 
 // A reader collects the images of one deploy.
@@ -126,8 +127,10 @@ type reader struct {
 
 	images   []Image
 	problems []Problem
-	// changes caches what the line changes before each run.
-	changes map[*effects.Run][]effects.Target
+	// listless is set where there is no allowlist, and only harmless needs telling from the rest.
+	listless bool
+	// mayStart is set once anything is seen that could start a container.
+	mayStart bool
 	// visited, if not nil, is given every file and folder that is read.
 	visited map[string]bool
 }
@@ -157,6 +160,9 @@ func (r *reader) judge() []Problem {
 		case err != nil:
 			p.Message = "is not an image reference: " + err.Error()
 		default:
+			if r.list.adopts {
+				r.list.adopt(ref)
+			}
 			if p.Code, p.Message = r.list.verdict(ref); p.Code == "" {
 				continue
 			}
@@ -190,10 +196,11 @@ func (c *Checker) quote(text string) string {
 
 // in returns the location of a whole file.
 func (c *Checker) in(file string) Location {
-	if file == c.Dir {
+	from := cmp.Or(c.NameFrom, c.Dir)
+	if file == from {
 		return Location{File: "."}
 	}
-	return Location{File: c.quote(strings.TrimPrefix(file, strings.TrimSuffix(c.Dir, "/")+"/"))}
+	return Location{File: c.quote(strings.TrimPrefix(file, strings.TrimSuffix(from, "/")+"/"))}
 }
 
 // put sets a key in a map that is made on first use.

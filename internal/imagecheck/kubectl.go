@@ -19,7 +19,8 @@ const kubectlFlags = shell.KubectlFlags + " " + kustomizeFlags + " --as-uid= --k
 
 // inertKinds are the resources that start no container, in the spellings that people type.
 const inertKinds = "configmap|configmaps|cm|secret|secrets|service|services|svc|ingress|ingresses|ing|namespace|namespaces|ns|" +
-	"serviceaccount|sa|role|rolebinding|clusterrole|clusterrolebinding|hpa|pdb|pvc|pv|node|no|networkpolicy|netpol|route"
+	"serviceaccount|sa|role|rolebinding|clusterrole|clusterrolebinding|hpa|pdb|pvc|pv|node|no|networkpolicy|netpol|route|" +
+	"persistentvolumeclaim|persistentvolume|horizontalpodautoscaler|poddisruptionbudget|resourcequota|limitrange|storageclass|nodes|serviceaccounts"
 
 func kubectlArgs(run *effects.Run) argv.Args {
 	return argv.Spec{Flags: kubectlFlags}.Parse(run.Program.Args[1:])
@@ -60,11 +61,11 @@ func kubectlSubcommand(args argv.Args) Deploy {
 			r.fail(Location{}, "new-app chooses its own image; name one with --image")
 		}}
 	case args.Fits("run|debug|new-app,create --image,create deployment|deploy|cronjob|cj"):
-		return Deploy{needs: ifImagesNamed, read: func(r *reader) { r.kubectlImages(args) }}
-	case args.Fits("patch !"+inertKinds) && !isInert(args.Operand(1)):
-		return Deploy{needs: ifImagesNamed, read: func(r *reader) { r.kubectlPatch(args) }}
+		return Deploy{read: func(r *reader) { r.kubectlImages(args) }}
+	case args.Fits("patch") && !isInert(args.Operand(1)):
+		return Deploy{read: func(r *reader) { r.kubectlPatch(args) }}
 	case args.Fits("edit") && !isInert(args.Operand(1)):
-		return Deploy{needs: never, read: func(r *reader) {
+		return Deploy{optional: true, read: func(r *reader) {
 			r.fail(Location{}, "an editor's changes cannot be seen beforehand; use kubectl patch, set image or apply")
 		}}
 	}
@@ -129,7 +130,12 @@ func (r *reader) kubectlPatch(args argv.Args) {
 		r.noneComputed(args.Operands)
 	}
 	s := r.expand(args.Value("-p"), r.computedOutput)
-	r.scanOf(Location{}).patch(s.text.String())
+	scan{r, func(line int) Location {
+		if at := s.locate(line); at.File != "stdin" {
+			return at
+		}
+		return Location{}
+	}}.patch(s.text.String())
 	r.patchFile(args.Value("--patch-file"))
 }
 

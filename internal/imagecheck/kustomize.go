@@ -25,6 +25,8 @@ type kustomization struct {
 	bases     []*kustomization
 	// own holds the images in its resource files and patches, before any override.
 	own []Image
+	// files are its own resource files.
+	files []string
 	// remote is set when it, or a base of it, includes a remote source.
 	remote bool
 }
@@ -101,7 +103,7 @@ func (s *survey) entry(k *kustomization, key string, value *yaml.Node) {
 				s.origins[ref.Repository] = at
 			}
 		case "patches", "patchesjson6902", "patchesstrategicmerge":
-			s.patch(k, cmp.Or(item.Value, textField(item, "path"), textField(item, "patch")), at)
+			s.patch(k, item, at)
 		case "generators", "transformers", "validators":
 			s.plugin(k, item.Value, at)
 		case "helmcharts", "helmchartinflationgenerator":
@@ -124,6 +126,7 @@ func (s *survey) resource(k *kustomization, name string, at Location) {
 			k.bases, k.remote = append(k.bases, base), k.remote || base.remote
 		}
 	default:
+		k.files = append(k.files, file)
 		s.keep(k, func() { s.manifestFile(file) })
 	}
 }
@@ -147,31 +150,61 @@ func (r *reader) collect(read func()) []Image {
 }
 
 func isInline(entry string) bool {
-	return strings.ContainsAny(entry, "\n{") || strings.Contains(entry, ": ")
+	return !isURL(entry) && (strings.ContainsAny(entry, "\n{") || strings.Contains(entry, ": "))
 }
 
-func (s *survey) patch(k *kustomization, entry string, at Location) {
-	text, scanner := entry, scan{s.reader, func(int) Location { return at }}
-	if !isInline(entry) {
-		text, scanner = s.support(k, entry, at), s.scanOf(s.in(place.Join(k.dir, entry)))
+func (s *survey) patch(k *kustomization, item *yaml.Node, at Location) {
+	for key, value := range members(item) {
+		if argv.OneOf("path|patch", strings.ToLower(key.Value)) {
+			s.patch(k, value, at)
+		}
+	}
+	if item.Value == "" {
+		return
+	}
+	text, scanner := item.Value, s.scanAt(at)
+	if !isInline(text) {
+		text, scanner = s.support(k, item.Value, at), s.scanOf(s.in(place.Join(k.dir, item.Value)))
 	}
 	s.keep(k, func() { scanner.patch(text) })
 }
 
-// plugin admits only the generators and transformers that are built into Kustomize.
+// plugin reads an entry of generators, transformers or validators.
 func (s *survey) plugin(k *kustomization, entry string, at Location) {
-	text := entry
 	switch file := place.Join(k.dir, entry); {
 	case isInline(entry):
+		s.pluginConfig(k, entry, at)
 	case !isRepository(entry) && s.Disk.IsDir(file):
-		if folder := s.folder(file); folder != nil && folder.remote {
-			s.fail(at, "this comes from a remote base, so what it does cannot be known")
-		}
-		return
+		s.pluginFolder(k, s.folder(file), at)
 	default:
-		text = s.support(k, entry, at)
+		s.pluginConfig(k, s.support(k, entry, at), at)
 	}
-	for _, config := range (scan{s.reader, func(int) Location { return at }}).parse(text) {
+}
+
+// pluginFolder reads a kustomization whose output configures plugins.
+func (s *survey) pluginFolder(k, folder *kustomization, at Location) {
+	if folder == nil {
+		return
+	}
+	plain := !folder.remote
+	for key := range members(folder.root) {
+		plain = plain && argv.OneOf("apiVersion|kind|metadata|resources|bases|namespace|namePrefix|nameSuffix", key.Value)
+	}
+	if !plain {
+		s.fail(at, "this is remote or is itself rewritten, so what it does cannot be known; render to a file first, and deploy that")
+	}
+	for _, file := range folder.files {
+		text, _ := s.read(file)
+		s.pluginConfig(k, text, at)
+	}
+	for _, base := range folder.bases {
+		s.pluginFolder(k, base, at)
+	}
+}
+
+// pluginConfig admits only what is built into Kustomize.
+func (s *survey) pluginConfig(k *kustomization, text string, at Location) {
+	for _, config := range s.scanAt(at).parse(text) {
 		if kind := textField(config, "kind"); textField(config, "apiVersion") != "builtin" || strings.HasPrefix(kind, "Helm") {
 			s.fail(at, "%s is a plugin, which the gate does not run; render to a file first, and deploy that", s.quote(kind))
 		}
@@ -191,10 +224,11 @@ func (s *survey) support(k *kustomization, name string, at Location) string {
 
 func (s *survey) supportIn(k *kustomization, node *yaml.Node, at Location) {
 	for key, value := range members(node) {
-		if !argv.OneOf("path|paths|files|envs|env|targetFilePath", key.Value) {
+		if !argv.OneOf("path|paths|files|envs|env|targetfilepath|replacements", strings.ToLower(key.Value)) {
 			continue
 		}
 		for _, item := range items(value) {
+			s.supportIn(k, item, at)
 			if name := item.Value; name != "" && !isInline(name) {
 				if _, file, keyed := strings.Cut(name, "="); keyed && !isURL(name) {
 					name = file

@@ -19,7 +19,7 @@ func (s *survey) imagesOf(k *kustomization) []Image {
 	}
 	job := rendering{programs: []string{"kubectl kustomize", "oc kustomize", "kustomize build"}, args: []string{dir}}
 	// Each has its own version of Kustomize, so the one that the command names comes first.
-	if own := slices.IndexFunc(job.programs, func(program string) bool { return strings.HasPrefix(program, s.programName()+" ") }); own > 0 {
+	if own := slices.IndexFunc(job.programs, func(program string) bool { return strings.HasPrefix(program, s.run.Name()+" ") }); own > 0 {
 		job.programs[0], job.programs[own] = job.programs[own], job.programs[0]
 	}
 	if s.restrict != "" {
@@ -29,19 +29,12 @@ func (s *survey) imagesOf(k *kustomization) []Image {
 	if err != nil {
 		s.fail(s.in(k.file), "%v", err)
 	}
-	images := s.collect(func() { scan{s.reader, func(int) Location { return s.in(k.file) }}.manifests(text) })
+	images := s.collect(func() { s.scanAt(s.in(k.file)).manifests(text) })
 	for i, image := range images {
 		ref, _ := ParseReference(image.Text) // a broken one has no override to find
 		images[i].Location = cmp.Or(s.origins["="+image.Text], s.origins[ref.Repository], image.Location)
 	}
 	return images
-}
-
-func (r *reader) programName() string {
-	if len(r.run.Program.Args) == 0 {
-		return ""
-	}
-	return r.run.Name()
 }
 
 func (s *survey) hasRemote() bool {

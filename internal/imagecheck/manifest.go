@@ -27,6 +27,9 @@ func (r *reader) scanOf(at Location) scan {
 	}}
 }
 
+// scanAt returns a scan of text whose own lines mean nothing to a person.
+func (r *reader) scanAt(at Location) scan { return scan{r, func(int) Location { return at }} }
+
 func (s scan) parse(text string) []*yaml.Node {
 	documents, err := parseDocuments(text)
 	if err != nil {
@@ -49,6 +52,7 @@ func (s scan) manifests(text string) {
 
 // object reads one resource. Outside a resource, only a pod's own lists hold images.
 func (s scan) object(object *yaml.Node) {
+	s.mayStart = s.mayStart || !isInert(textField(object, "kind"))
 	s.value(object, "", field(object, "kind") != nil || field(object, "apiVersion") != nil)
 }
 

@@ -63,6 +63,17 @@ func (p Problem) Advice() string {
 	return p.Message + "; use " + strings.Join(p.Approved, " or ")
 }
 
+// Annotation returns the problem as a GitHub Actions workflow command.
+func (p Problem) Annotation() string {
+	escapes := []string{"%", "%25", "\r", "%0D", "\n", "%0A"}
+	properties := "title=" + string(p.Code)
+	if p.File != "" {
+		file := strings.NewReplacer(append(escapes, ":", "%3A", ",", "%2C")...).Replace(p.File)
+		properties = fmt.Sprintf("file=%s,line=%d,%s", file, max(1, p.Line), properties)
+	}
+	return "::error " + properties + "::" + strings.NewReplacer(escapes...).Replace(p.Advice())
+}
+
 // Reason words problems for an agent, and returns the code that decides.
 func Reason(problems []Problem) (call.Code, string) {
 	const mostListed = 100

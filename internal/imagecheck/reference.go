@@ -49,12 +49,6 @@ func ParseReference(text string) (Reference, error) {
 	return ref, nil
 }
 
-// Registry returns the host that the image comes from.
-func (r Reference) Registry() string {
-	registry, _, _ := strings.Cut(r.Repository, "/")
-	return registry
-}
-
 // Pinned reports whether the reference has a well-formed digest.
 func (r Reference) Pinned() bool {
 	algorithm, sum, _ := strings.Cut(r.Digest, ":")
@@ -77,7 +71,8 @@ func splitRegistry(name string) (registry, path string) {
 // underPrefix reports whether a repository is an entry of registries_allowed, or lies under it.
 func underPrefix(repository, entry string) bool {
 	registry, path := splitRegistry(strings.Trim(strings.TrimPrefix(strings.TrimSpace(entry), "https://"), "/") + "/")
-	return strings.HasPrefix(repository+"/", registry+"/"+path)
+	whole, _ := repositoryKey(entry) // on Docker Hub, redis is short for library/redis
+	return repository == whole || strings.HasPrefix(repository+"/", registry+"/"+path)
 }
 
 func madeOf(text, characters string) bool { return text != "" && strings.Trim(text, characters) == "" }

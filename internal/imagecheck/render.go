@@ -20,6 +20,8 @@ import (
 // standIn is given to a renderer in the place of a computed value.
 const standIn = "intutic-computed-value"
 
+const listSeparator = string(filepath.ListSeparator)
+
 // noProxy has a port that cannot exist, so a request fails before it is sent.
 const noProxy = "http://offline.invalid:65536"
 
@@ -44,6 +46,10 @@ type rendering struct {
 	// programs are the commands that can do it, best first, each with its subcommand.
 	programs []string
 	args     []string
+	// recent is one of args that older versions do not know, and can do without.
+	recent string
+	// unstable is set where the output may differ from one run to the next.
+	unstable bool
 	// dir is "" for a folder outside the project, whose files could steer a version manager.
 	dir   string
 	stdin string
@@ -51,9 +57,9 @@ type rendering struct {
 	variables []string
 }
 
-// FindRenderer returns the path of the user's own copy of a program, or "". It
+// findRenderer returns the path of the user's own copy of a program, or "". It
 // passes over anything that the project supplies.
-func (c *Checker) FindRenderer(name string) string {
+func (c *Checker) findRenderer(name string) string {
 	for _, dir := range c.searchPath() {
 		if file, err := exec.LookPath(filepath.Join(dir, name)); err == nil && !c.inProject(file) {
 			return file
@@ -93,7 +99,7 @@ func (c *Checker) environment(variables []string) []string {
 		name, _, _ := strings.Cut(pair, "=")
 		return argv.OneOf(steering+"|"+settingsFolders, strings.ToUpper(name))
 	})
-	return slices.Concat(inherited, variables, isolation(), []string{"PATH=" + strings.Join(c.searchPath(), string(filepath.ListSeparator))})
+	return slices.Concat(inherited, variables, isolation(), []string{"PATH=" + strings.Join(c.searchPath(), listSeparator)})
 }
 
 // onHost returns the path by which a renderer reaches a file.
@@ -107,16 +113,23 @@ func (r *reader) onHost(file string) (string, bool) {
 
 // render returns what a renderer prints.
 func (r *reader) render(job rendering) (string, error) {
+	if r.listless {
+		return "", ErrNoAllowlist
+	}
 	var missing error
 	for _, program := range job.programs {
 		words := strings.Fields(program)
-		file := r.FindRenderer(words[0])
+		file := r.findRenderer(words[0])
 		if file == "" {
 			continue
 		}
-		text, err := r.runRenderer(file, append(words[1:], job.args...), job)
+		args := append(words[1:], job.args...)
+		text, err := r.runRenderer(file, args, job)
+		if err != nil && job.recent != "" && strings.Contains(err.Error(), "unknown flag: "+job.recent) {
+			text, err = r.runRenderer(file, slices.DeleteFunc(args, func(arg string) bool { return arg == job.recent }), job)
+		}
 		if err == nil {
-			r.Disk.Note(program+" "+strings.Join(job.args, " "), stable(text))
+			r.Disk.Note(program+" "+strings.Join(job.args, " "), job.lasting(text))
 			return text, nil
 		}
 		// Docker without its Compose plugin complains of the words that follow.
@@ -129,9 +142,12 @@ func (r *reader) render(job rendering) (string, error) {
 	return "", cmp.Or(missing, fmt.Errorf("rendering it needs %s, which is not on the gate's PATH outside the project; ask the user to install it", name))
 }
 
-// stable keeps the lines of a rendering that name images. The rest may hold
-// random passwords, which would make every retry differ from what was approved.
-func stable(text string) string {
+// lasting returns the part of the output that an approval is bound to. A chart
+// may make up passwords, with which no retry would match what was approved.
+func (job rendering) lasting(text string) string {
+	if !job.unstable {
+		return text
+	}
 	var kept strings.Builder
 	for line := range strings.Lines(text) {
 		if strings.Contains(line, "image") {
@@ -165,7 +181,7 @@ func (r *reader) runRenderer(file string, args []string, job rendering) (string,
 	case ctx.Err() != nil:
 		return "", errors.New("it did not finish within the gate's deadline; render it to a file first, and deploy that")
 	case stdout.full:
-		return "", fmt.Errorf("it printed over %d MiB", maxFile>>20)
+		return "", fmt.Errorf("it printed over %d MiB", MaxFile>>20)
 	default:
 		return "", errors.New(r.quote(cmp.Or(complaint(stderr.text.String()), err.Error())))
 	}
@@ -188,7 +204,7 @@ type boundedBuffer struct {
 }
 
 func (b *boundedBuffer) Write(data []byte) (int, error) {
-	if b.full = b.text.Len()+len(data) > maxFile; b.full {
+	if b.full = b.text.Len()+len(data) > MaxFile; b.full {
 		return 0, place.ErrTooLarge
 	}
 	return b.text.Write(data)

@@ -49,6 +49,8 @@ func gcloud(words []string) Deploy {
 	return imageFlag(args, "--image")
 }
 
+const azureImageFlags = "-i|--image|--container-image-name|--deployment-container-image-name|--docker-custom-image-name"
+
 func azure(words []string) Deploy {
 	args := argv.Spec{
 		Flags: "-i|--image= --yaml= -f|--file|--compose-file-path= -n|--name= -g|--resource-group= --subscription= -o|--output= --ids=", Style: argv.Abbreviated,
@@ -59,6 +61,8 @@ func azure(words []string) Deploy {
 			file := argv.Flag{Names: "--file", Value: cmp.Or(args.Value("--file"), "docker-compose.yml"), HasValue: true}
 			r.composition(composition{global: argv.Args{Flags: []argv.Flag{file}}})
 		}}
+	case args.Fits("webapp|functionapp create,webapp|functionapp config container set,webapp sitecontainers create|update"):
+		return imageFlag(argv.Spec{Flags: azureImageFlags + "="}.Parse(words), azureImageFlags)
 	case !args.Fits("containerapp create|update|up,containerapp job|revision|sessionpool create|update|start|copy,container create"):
 		return Deploy{}
 	case args.Has("--yaml|--file"):
@@ -80,7 +84,7 @@ func fly(words []string) Deploy {
 		return Deploy{read: func(r *reader) { r.named(rest.Operand(0)) }}
 	}
 	if rest, ok := args.Match("deploy !--image"); ok {
-		return Deploy{needs: ifImagesNamed, read: func(r *reader) { r.flyConfig(rest.Operand(0), args.Value("--config")) }}
+		return Deploy{read: func(r *reader) { r.flyConfig(rest.Operand(0), args.Value("--config")) }}
 	}
 	if args.Fits("deploy|launch|console,machine|machines|m|image update") {
 		return imageFlag(args, "--image")

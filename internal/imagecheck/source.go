@@ -29,19 +29,25 @@ func isFixed(source string) bool {
 	address, query, _ := strings.Cut(source, "?")
 	values, _ := url.ParseQuery(query) // what does not parse names no version
 	if ref := cmp.Or(values.Get("ref"), values.Get("version")); ref != "" {
-		return !argv.OneOf(movingNames, ref) && !strings.HasPrefix(ref, "refs/heads/")
+		return strings.ContainsAny(ref, digits) && !strings.HasPrefix(ref, "refs/heads/")
 	}
 	if at := strings.LastIndexAny(address, "@:"); at > strings.LastIndexByte(address, '/') {
 		return isVersion(address[at+1:]) || strings.Contains(address, "@sha256:")
 	}
-	if !isURL(address) || strings.Contains(address, "/refs/heads/") {
+	if !argv.OneOf("http://*|https://*", address) || strings.Contains(address, "/refs/heads/") {
 		return false
 	}
-	// A file's address holds its release or its commit.
 	parts := strings.Split(address, "/")[3:]
 	moves := slices.ContainsFunc(parts, func(part string) bool { return argv.OneOf(movingNames, part) })
-	return !moves && slices.ContainsFunc(parts, func(part string) bool { return strings.ContainsAny(part, digits) }) ||
-		len(parts) > 0 && strings.HasSuffix(address, ".tgz") && strings.ContainsAny(parts[len(parts)-1], digits)
+	return (!moves || strings.HasSuffix(address, ".tgz")) && slices.ContainsFunc(parts, namesRelease)
+}
+
+// namesRelease reports whether a part of an address holds a version or a commit.
+func namesRelease(part string) bool {
+	const shortestCommit = 7
+	return slices.ContainsFunc(strings.FieldsFunc(part, func(c rune) bool { return c == '-' || c == '_' || c == '.' }), func(word string) bool {
+		return madeOf(strings.TrimPrefix(word, "v"), digits) || len(word) >= shortestCommit && madeOf(word, digits+"abcdef")
+	})
 }
 
 // isVersion reports whether text is one version. Helm reads 1.2 and 1.2.x as ranges.
@@ -60,7 +66,10 @@ func (r *reader) remote(kind, source string, at Location) {
 		r.fail(at, "the remote %s %s is computed; write it out", kind, shown)
 	case !isFixed(source):
 		r.fail(at, "the remote %s %s is not at a fixed version; name one for the user to approve, or download it first and deploy the copy", kind, shown)
-	case !slices.Contains(r.list.Sources, source):
+	case slices.Contains(r.list.Sources, source):
+	case r.list.adopts:
+		r.list.Sources = append(r.list.Sources, source)
+	default:
 		r.fail(at, "the remote %s %s is not in approved_sources; ask the user to approve it, or download it first and deploy the copy", kind, shown)
 	}
 }

@@ -153,7 +153,7 @@ func (r *reader) substitute(text string) string {
 
 // input returns the text of a file or a stream that holds settings, not manifests.
 func (r *reader) input(arg string) (text string, from Location, ok bool) {
-	if isStream(arg) {
+	if isStream(arg) && r.Analysis != nil {
 		before := len(r.problems)
 		s := r.expand(r.Analysis.Script.Content(r.run.Program, arg), r.computedOutput)
 		return s.text.String(), Location{File: "stdin"}, len(r.problems) == before

@@ -52,7 +52,7 @@ func (c *Checker) CheckWritten(ctx context.Context, e effects.Effect) []Problem 
 func (c *Checker) textAfter(e effects.Effect) string {
 	text := ""
 	if e.Change != effects.Replace && !shell.HasUnknown(e.Path) {
-		text, _ = c.Disk.Unrecorded().ReadFile(e.Path, maxFile) // a new file starts empty
+		text, _ = c.Disk.Unrecorded().ReadFile(e.Path, MaxFile) // a new file starts empty
 	}
 	if e.Content != nil {
 		return text + *e.Content
