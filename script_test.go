@@ -12,6 +12,7 @@ import (
 
 	"intutic-gate/internal/controlplane/controlplanetest"
 	"intutic-gate/internal/session/sessiontest"
+	"intutic-gate/internal/testtool"
 )
 
 func TestMain(m *testing.M) {
@@ -26,7 +27,7 @@ func TestScript(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup:               setUpScript,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": expectStatus, "capture": captureOutput,
+			"status": expectStatus, "capture": captureOutput, "needs": needPrograms,
 			"controlplane": controlplanetest.ScriptCommand(), "anthropic": sessiontest.ScriptCommand(),
 		},
 	})
@@ -36,8 +37,17 @@ func setUpScript(env *testscript.Env) error {
 	home, project := filepath.Join(env.WorkDir, "home"), filepath.Join(env.WorkDir, "project")
 	env.Setenv("HOME", home)
 	env.Setenv("DOCKER_CONFIG", os.Getenv("DOCKER_CONFIG"))
-	env.Cd = project
+	env.Cd, env.Values[testKey{}] = project, env.T()
 	return errors.Join(os.MkdirAll(home, 0o700), os.MkdirAll(filepath.Join(project, ".git"), 0o700))
+}
+
+type testKey struct{}
+
+// needPrograms is "needs PROGRAM…": the script is skipped where one is missing.
+func needPrograms(ts *testscript.TestScript, _ bool, programs []string) {
+	for _, program := range programs {
+		testtool.Require(ts.Value(testKey{}).(testing.TB), program)
+	}
 }
 
 // expectStatus is "status N PROGRAM ARG…": exec, for one exact exit status.

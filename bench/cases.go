@@ -38,6 +38,7 @@ func rows() []row {
 		},
 		powerShellRows(typical),
 		replayRows(),
+		imageRows(typical),
 		sessionRows(typical),
 		workflowRows(typical),
 		controlPlaneRows(typical),
