@@ -42,6 +42,8 @@ func rows() []row {
 		sessionRows(typical),
 		workflowRows(typical),
 		controlPlaneRows(typical),
+		serveRows(),
+		sdkRows(),
 		tenfold("Deploy of 2,000 manifests", 2000, func(n int) *workload { return check(bash("kubectl apply -f k8s/")).in(manifests(n)) }),
 		tenfold("200 KB of commands", 200_000, func(n int) *workload { return check(commands(n)) }),
 		tenfold("200 KB pipeline", 200_000, func(n int) *workload { return check(pipeline(n)) }),

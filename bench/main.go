@@ -65,6 +65,11 @@ func run(o options) error {
 			o.peers = append(o.peers, p)
 		}
 	}
+	if p, err := intuticSDK(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench: leaving out the Intutic SDK:", err)
+	} else {
+		o.peers = append(o.peers, p)
+	}
 
 	dir, err := os.MkdirTemp("", "intutic-bench-")
 	if err != nil {
