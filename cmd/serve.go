@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -135,6 +136,9 @@ func (o *serveOptions) serve(ctx context.Context) (err error) {
 	if isExposed(o.PublicURL) {
 		fmt.Fprintln(os.Stderr, "Warning: the network can read keys and calls; give --tls-cert and --tls-key, or the https --public-url of a proxy in front.")
 	}
+	// The live heap is so small that the collector would run every few hundred requests. These
+	// pages are never touched, and unlike a higher GOGC they do not multiply a large heap.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
 	return s.Serve(ctx, listener, certificate)
 }
 
