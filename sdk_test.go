@@ -103,6 +103,26 @@ mcp: {blockedServers: [pastebin]}
 	ann.guard("shell", `{"command":"npm publish"}`, "ALLOWED", "")
 }
 
+func TestBothGatesFollowAPlanThatWasApprovedOnServe(t *testing.T) {
+	t.Parallel()
+	testtool.Require(t, "intutic-clawde-python")
+	p := startPlane(t, storetest.SQLite(t), "version: 1\nplan_approval: strict\n")
+	ann, bo := p.join("ann", "ADMIN"), p.join("bo", "EM")
+	const session = "--session-id=sdk-session"
+	ann.guard("Bash", `{"command":"make"}`, "PLAN_NOT_APPROVED", "")
+	ann.gate(2, "PLAN_NOT_APPROVED", bashCall("make"), "check", session)
+	id := ann.gate(0, `plan_\w+`, "- {tool: Bash, command: make}", "plan", "capture", session)
+	ann.guard("Bash", `{"command":"make"}`, "PLAN_NOT_APPROVED", "")
+	ann.gate(1, "their own", "", "plan", "approve", id)
+	bo.gate(0, "", "", "plan", "approve", id)
+	ann.guard("Bash", `{"command":"make"}`, "ALLOWED", "")
+	ann.guard("send_mail", `{}`, "OFF_PLAN", "")
+	ann.gate(0, "^$", bashCall("make"), "check", session)
+	ann.gate(2, "OFF_PLAN", bashCall("npm install"), "check", session)
+	bo.gate(0, "", "", "plan", "reject", id)
+	ann.guard("Bash", `{"command":"make"}`, "PLAN_NOT_APPROVED", "")
+}
+
 // TestThePythonSDKDiffersFromTheVectorsOnlyWhereWeMeanTo compares with a list in which each line has its reason.
 func TestThePythonSDKDiffersFromTheVectorsOnlyWhereWeMeanTo(t *testing.T) {
 	t.Parallel()

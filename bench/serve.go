@@ -26,7 +26,7 @@ func serveRows() []row {
 	const connections, requests, million = 64, 12_800, 1_000_000
 	healthz := serving(new(history), connections, requests, `"ok"`, func(member, int) string { return get("/healthz", "") }).named("/healthz")
 	hookGate := serving(new(history), connections, requests, `"allowed":true`, func(m member, n int) string { return post("/api/v1/hook-gate", m, variedCall(n)) })
-	ingest := serving(new(history), connections, requests/10, `"replayed":0`, func(m member, n int) string {
+	ingest := serving(new(history), connections, requests/20, `"replayed":0`, func(m member, n int) string {
 		return post("/api/v1/hook-events", m, `{"events":[{"event":"tool_allowed",`+variedCall(n)[1:]+`]}`)
 	})
 	few, many := &history{events: 1000, holds: 100}, &history{events: million, holds: 100}
@@ -137,6 +137,10 @@ func serving(h *history, connections, requests int, answer string, request func(
 		all := make([]string, requests)
 		for n := range all {
 			all[n] = request(h.member, n)
+		}
+		// A new process has yet to touch its heap, and to open its connections to the database.
+		if _, err := load(address, connections, all, answer); err != nil {
+			return o, err
 		}
 		o.elapsed, err = load(address, connections, all, answer)
 		return o, err

@@ -1,9 +1,9 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"strings"
 
@@ -126,7 +126,7 @@ func (s *Server) admit(r *http.Request, who audience) (*ledger.Key, error) {
 func invalid(format string, args ...any) error { return ledger.Refuse(ledger.Invalid, format, args...) }
 
 // body reads a JSON body. The largest call fits, whatever its escapes.
-func (r request) body() ([]byte, error) {
+func (r request) body() (body []byte, err error) {
 	if kind, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";"); !strings.EqualFold(strings.TrimSpace(kind), "application/json") {
 		return nil, invalid("the Content-Type must be application/json")
 	}
@@ -134,12 +134,16 @@ func (r request) body() ([]byte, error) {
 		return nil, &http.MaxBytesError{Limit: call.MaxPayload}
 	}
 	// A length that is only claimed reserves little.
-	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 64<<10)+bytes.MinRead))
-	_, err := body.ReadFrom(http.MaxBytesReader(r.w, r.Body, call.MaxPayload))
+	if 0 <= r.ContentLength && r.ContentLength <= 64<<10 {
+		body = make([]byte, r.ContentLength)
+		_, err = io.ReadFull(r.Body, body)
+	} else {
+		body, err = io.ReadAll(http.MaxBytesReader(r.w, r.Body, call.MaxPayload))
+	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err != nil && !tooLarge {
 		err = invalid("the body did not arrive whole: %v", err)
 	}
-	return body.Bytes(), err
+	return body, err
 }
 
 func (r request) decode(into any) error {
