@@ -22,7 +22,14 @@ const longestKey = 1024
 func cleanName(name string) string { return journal.Clean(name, 256) }
 func cleanText(text string) string { return journal.Clean(text, 2048) }
 
-func (s *Server) redact(tool string, input *call.Value) []byte {
+// redact survives a panic, or a gate would send the batch that causes it for ever.
+func (s *Server) redact(tool string, input *call.Value) (redacted []byte) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.Log.Error("redacting a call crashed", "cause", cause)
+			redacted = []byte(`"[these arguments could not be redacted, and are left out]"`)
+		}
+	}()
 	return s.hookGate.Redact(&call.Call{Tool: tool, Input: input}, eval.Served{Policy: s.policy.state.Load().inForce})
 }
 

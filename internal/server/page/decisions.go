@@ -66,7 +66,7 @@ type Decisions struct {
 
 // Decisions draws the gates' recent events.
 func (f *Frame) Decisions(d Decisions) string {
-	found := node(empty("No events match."))
+	found := empty("No events match.")
 	if len(d.Events) > 0 {
 		last := d.Events[len(d.Events)-1]
 		found = group{

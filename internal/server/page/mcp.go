@@ -26,7 +26,7 @@ func (f *Frame) MCP(waiting, reviewed []*ledger.MCPServer, file snapshot.MCPPoli
 			when(s.Status != controlplane.Approved, reviewButton("primary", controlplane.Approve, "Approve")),
 			when(s.Status != controlplane.Rejected, reviewButton("danger", controlplane.Reject, "Block")))
 	}
-	queue := node(empty("No MCP server is waiting for approval."))
+	queue := empty("No MCP server is waiting for approval.")
 	if len(waiting) > 0 {
 		queue = table([]string{"Server", "Last asked by", "For", "When", "Attempts", ""}, each(waiting, func(s *ledger.MCPServer) node {
 			return row(tag("strong", text(s.Name)), text(s.Member), tag("code", text(s.Tool)), f.ago(s.LastSeen), text(number(s.Attempts)), actions(s))
