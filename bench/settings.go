@@ -100,3 +100,7 @@ func manifests(n int) setting {
 		`{"require_digest": true, "registries_allowed": [%q], "images": {%s}}`, registry, strings.Join(approved, ",\n"))
 	return setting{files: files, proof: check(bash("kubectl apply -f unapproved.yaml")).refusedBy("app-0:latest")}
 }
+
+func heldPurges() setting {
+	return setting{files: map[string]string{"project/.intutic/policy.yaml": "rules: [{id: purges, action: hold, command: shopctl purge}]\n"}}
+}
