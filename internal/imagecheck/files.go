@@ -33,9 +33,28 @@ func (r *reader) path(arg string) (string, bool) {
 	case shell.HasUnknown(arg) || shell.HasUnknown(file):
 		r.fail(Location{}, "the path %s is computed, so it cannot be read; write it out", r.in(file))
 	default:
-		return file, true
+		return r.followed(arg), true
 	}
 	return "", false
+}
+
+// followed resolves an argument as the system does, where ".." leaves the folder that a link leads to.
+func (r *reader) followed(arg string) string {
+	before, after, climbs := strings.Cut("/"+arg+"/", "/../")
+	if !climbs || place.HasGlob(r.run.Dir+before) {
+		return r.run.Path(arg)
+	}
+	dir := r.Disk.Real(r.run.Path(strings.TrimPrefix(before, "/")))
+	for part := range strings.SplitSeq("../"+after, "/") {
+		if part == ".." {
+			dir = r.Disk.Real(dir)
+		}
+		dir = path.Join(dir, part)
+	}
+	if named := r.run.Path(arg); r.Disk.Real(named) == r.Disk.Real(dir) {
+		return named
+	}
+	return dir
 }
 
 // paths is [reader.path] with wildcards expanded, as a shell, a loop or kubectl itself would.

@@ -179,7 +179,7 @@ func (r *reader) handOver(arg string, job *rendering) (text, name string) {
 	switch {
 	case !ok:
 	case !isStream(arg):
-		name, _ = r.onHost(r.run.Path(arg))
+		name, _ = r.onHost(r.followed(arg))
 	case job.stdin != "":
 		r.fail(Location{}, "only one input can come from a pipe; save the others to files")
 	default:

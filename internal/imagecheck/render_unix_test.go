@@ -46,6 +46,20 @@ func TestANamedPipeIsNeverOpened(t *testing.T) {
 	}
 }
 
+func TestLinksAreFollowedAsTheSystemDoes(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write("app.yaml", pod("APPROVED"))
+	p.write("stages/app.yaml", pod("nginx"))
+	p.write("stages/prod/api.yaml", pod("APPROVED"))
+	p.must(os.Symlink("stages/prod", p.dir+"/current"))
+	p.expect("cd current && kubectl apply -f ../app.yaml", "E_UNPINNED_LATEST: stages/app.yaml:7")
+	p.expect("kubectl apply -f current/../app.yaml", "E_UNPINNED_LATEST: stages/app.yaml:7")
+	p.expect("cd current && kubectl apply -f ../../app.yaml", allowed)
+	p.expect("sed -i s/a/b/ current/api.yaml; kubectl apply -f stages/prod", "the same command changes this")
+	p.expect("sed -i s/a/b/ stages/prod/api.yaml; kubectl apply -f current", "the same command changes this")
+}
+
 func TestAnAliasBombReachesNoRenderer(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
