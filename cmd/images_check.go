@@ -90,7 +90,7 @@ func printImageProblems(problems []imagecheck.Problem) {
 	for _, p := range problems {
 		at := ""
 		if p.File != "" {
-			at = bold(p.Location.String()) + ": "
+			at = bold(p.Where()) + ": "
 		}
 		fmt.Printf("%s%s: %s\n", at, paint(call.Block, string(p.Code)), call.Printable(p.Advice()))
 	}

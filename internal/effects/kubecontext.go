@@ -56,6 +56,9 @@ func (r *Run) kubeContext() string {
 	if name := r.variable("HELM_KUBECONTEXT"); name != "" && strings.HasPrefix(r.Name(), "helm") {
 		return name
 	}
+	if r.Parent != nil && argv.OneOf("kubie|rancher", r.Parent.Name()) {
+		return "" // they choose the cluster themselves
+	}
 	if r.Parent != nil && argv.OneOf("microk8s|minikube", r.Parent.Name()) {
 		return r.Parent.Name()
 	}

@@ -28,7 +28,7 @@ type Allowlist struct {
 	Images        map[string]Entry `json:"images"`
 	Sources       []string         `json:"approved_sources,omitempty"`
 	// Rest keeps other tools' keys through an edit.
-	Rest map[string]jsontext.Value `json:",embed"`
+	Rest map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // it does not know this option
 
 	// repositories is Images under normalised names.
 	repositories map[string]Entry
@@ -40,7 +40,7 @@ type Allowlist struct {
 type Entry struct {
 	Digests   []string                  `json:"approved_digests"`
 	AnyDigest bool                      `json:"any_digest,omitzero"`
-	Rest      map[string]jsontext.Value `json:",embed"`
+	Rest      map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // it does not know this option
 
 	// name is the repository as the file spells it.
 	name string

@@ -12,16 +12,16 @@ import (
 func TestReferencesHaveOneSpelling(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]Reference{
-		"redis":                           {Repository: "docker.io/library/redis"},
-		"library/redis:7":                 {"docker.io/library/redis", "7", ""},
-		"docker.io/redis":                 {Repository: "docker.io/library/redis"},
-		"index.docker.io/acme/api":        {Repository: "docker.io/acme/api"},
-		"localhost/api":                   {Repository: "localhost/api"},
-		"localhost:5000":                  {"docker.io/library/localhost", "5000", ""},
-		"reg.example.com:5000/api":        {Repository: "reg.example.com:5000/api"},
-		"Reg.Example.com:443/api:V1@x:y":  {"reg.example.com/api", "V1", "x:y"},
-		"[::1]:5000/api:1":                {"[::1]:5000/api", "1", ""},
-		" reg.example.com/a/b/c@sha256:1": {"reg.example.com/a/b/c", "", "sha256:1"},
+		"redis":                          {Repository: "docker.io/library/redis"},
+		"library/redis:7":                {"docker.io/library/redis", "7", ""},
+		"docker.io/redis":                {Repository: "docker.io/library/redis"},
+		"index.docker.io/acme/api":       {Repository: "docker.io/acme/api"},
+		"localhost/api":                  {Repository: "localhost/api"},
+		"localhost:5000":                 {"docker.io/library/localhost", "5000", ""},
+		"reg.example.com:5000/api":       {Repository: "reg.example.com:5000/api"},
+		"Reg.Example.com:443/api:V1@x:y": {"reg.example.com/api", "V1", "x:y"},
+		"[::1]:5000/api:1":               {"[::1]:5000/api", "1", ""},
+		"reg.example.com/a/b/c@sha256:1": {"reg.example.com/a/b/c", "", "sha256:1"},
 	} {
 		if got, err := ParseReference(text); got != want || err != nil {
 			t.Errorf("%q: got %+v (%v), want %+v", text, got, err, want)

@@ -25,25 +25,38 @@ type change struct {
 // unchanged fails if the line changes a file, or any that fit a pattern, before
 // the run reads it: what is on disk now is then not what is deployed.
 func (r *reader) unchanged(pattern string) bool {
-	changes := r.lineChanges()
-	if len(changes) == 0 {
+	if len(r.lineChanges()) == 0 {
 		return true
 	}
+	first, known := r.firstChanges[pattern]
+	if !known {
+		first = r.firstChange(pattern)
+		put(&r.firstChanges, pattern, first)
+	}
+	if first.by == nil || !first.by.Before(r.run.Program) {
+		return true
+	}
+	r.fail(r.in(first.Path), "the same command changes this before it deploys it; make the change first, then deploy in a command of its own")
+	return false
+}
+
+// firstChange returns the line's earliest change to what fits a pattern, under the path to name it by.
+func (c *Checker) firstChange(pattern string) (first change) {
 	base := pattern
-	if strings.ContainsAny(pattern, "*?[{") && !r.Disk.Exists(pattern) {
+	if strings.ContainsAny(pattern, "*?[{") && !c.Disk.Exists(pattern) {
 		base, _ = doublestar.SplitPattern(pattern)
 	}
-	realBase, rest := r.Disk.Real(base), pattern[len(base):]
-	at := slices.IndexFunc(changes, func(c change) bool {
-		return c.by.Before(r.run.Program) && (c.Covers(base) || c.Covers(realBase) || c.actual == realBase || rest != "" && c.reaches(realBase, rest))
-	})
-	if at >= 0 {
-		if c := changes[at]; !c.Pattern && place.Within(c.Path, base) {
-			base = c.Path
+	realBase, rest := c.Disk.Real(base), pattern[len(base):]
+	for _, other := range c.changes {
+		touches := other.Covers(base) || other.Covers(realBase) || other.actual == realBase || rest != "" && other.reaches(realBase, rest)
+		if touches && (first.by == nil || other.by.Before(first.by.Program)) {
+			first = other
 		}
-		r.fail(r.in(base), "the same command changes this before it deploys it; make the change first, then deploy in a command of its own")
 	}
-	return at < 0
+	if first.Pattern || !place.Within(first.Path, base) {
+		first.Path = base
+	}
+	return first
 }
 
 // reaches reports whether the change may touch a file that fits a pattern under a folder.
@@ -84,7 +97,7 @@ func (c *Checker) lineChanges() []change {
 	for _, run := range c.Analysis.Runs {
 		if !run.Idle && run.Remote == nil && len(run.Program.Args) > 1 {
 			for _, file := range c.regenerated(run) {
-				add(run, effects.Target{Path: run.Path(file), Tree: !isManifestName(file)})
+				add(run, effects.Target{Path: run.Path(file), Tree: !isManifestName(file), Pattern: place.HasGlob(file)})
 			}
 		}
 	}
@@ -101,10 +114,16 @@ func (c *Checker) anyValue(t effects.Target) effects.Target {
 // regenerated returns the paths that a program rewrites without destroying
 // anything, which is why no effect names them.
 func (c *Checker) regenerated(run *effects.Run) []string {
-	switch name, args := run.Name(), run.Args; {
+	switch name, args := toolName(run), run.Args; {
 	case name == "kustomize" && args.Fits("edit|create|init|fix"):
 		return kustomizationNames()
-	case strings.HasPrefix(name, "helm") && args.Fits("dependency|dependencies|dep update|up|build"):
+	case name == "helm" && args.Fits("package|pull|fetch"):
+		own := argv.Spec{Flags: "-d|--destination= --untardir="}.Parse(run.Program.Args[1:])
+		if own.Has("--untar") {
+			return []string{path.Join(own.Value("-d"), own.Value("--untardir"), path.Base(args.Operand(1)))}
+		}
+		return []string{path.Join(own.Value("-d"), "*.tgz")}
+	case name == "helm" && args.Fits("dependency|dependencies|dep update|up|build"):
 		return []string{path.Join(args.Operand(2), "charts")}
 	case name == "git" && changesCheckout(args):
 		if args.Fits("checkout|restore") && args.Separator > 0 {

@@ -35,12 +35,24 @@ func Deploys(analysis *effects.Analysis) []Deploy {
 	return deploys
 }
 
+// toolName returns "kubectl" and "helm" for their other names too, such as oc and kubectl-1.34.
+func toolName(run *effects.Run) string {
+	name := run.Name()
+	switch bare := strings.TrimRight(name, digits+".-_v"); {
+	case bare == "kubectl" || bare == "helm":
+		return bare
+	case name == "oc" || name == "k" || name == "kubecolor" || name == "kubectl-argo-rollouts":
+		return "kubectl"
+	}
+	return name
+}
+
 func recognise(run *effects.Run) Deploy {
-	name, words := run.Name(), run.Program.Args[1:]
+	name, words := toolName(run), run.Program.Args[1:]
 	switch name {
-	case "kubectl", "oc", "k", "kubecolor":
+	case "kubectl":
 		return kubectl(kubectlArgs(run))
-	case "helm", "helm3":
+	case "helm":
 		return helm(helmArgs(run))
 	case "docker", "podman", "nerdctl", "finch":
 		return docker(words)

@@ -60,7 +60,7 @@ func (c *Checker) inspect(ctx context.Context, in Inspection, listFor func(dir s
 	add := func(r *reader) {
 		report.Images += len(r.images)
 		for _, p := range r.judge() {
-			if key := [2]string{p.Location.String(), p.Message}; !seen[key] {
+			if key := [2]string{p.Where(), p.Message}; !seen[key] {
 				seen[key], report.Problems = true, append(report.Problems, p)
 			}
 		}

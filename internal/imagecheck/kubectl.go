@@ -30,6 +30,9 @@ func kubectl(args argv.Args) Deploy {
 	if isIdle(args) || args.Has("--local") {
 		return Deploy{}
 	}
+	if rest, ok := args.Match("argo rollouts"); ok {
+		args = rest
+	}
 	// A computed subcommand may be apply.
 	if args.Has("-f|-k") && len(args.Operands) > 0 && len(pastVariables(args).Operands) == 0 {
 		return Deploy{read: func(r *reader) { r.kubectlFiles(args) }}
@@ -154,7 +157,11 @@ func (r *reader) kubectlOutput(args argv.Args) {
 	case args.Fits("kustomize"):
 		r.kustomizeOutput(args, "kustomize")
 	case args.Fits("get") && isInert(args.Operand(1)):
-	case !args.Fits("create|run|apply|expose|autoscale") || args.Has("--from"):
+	case args.Fits("label|annotate --local -f"):
+		for _, arg := range listed(args.Values("-f")) {
+			r.manifestsAt(arg, args.Has("-R"))
+		}
+	case !args.Fits("create|run|apply|expose|autoscale"):
 		r.computedOutput(r.run)
 	case d.read != nil:
 		d.read(r)

@@ -28,7 +28,8 @@ type Location struct {
 	Line int    `json:"line,omitzero"`
 }
 
-func (l Location) String() string {
+// Where returns FILE:LINE, as far as they are known.
+func (l Location) Where() string {
 	if l.Line == 0 {
 		return l.File
 	}
@@ -87,7 +88,7 @@ func Reason(problems []Problem) (call.Code, string) {
 			code = p.Code
 		}
 		needsApproval = needsApproval || p.Code != CodeUnparseable
-		advice, at := p.Advice(), p.Location.String()
+		advice, at := p.Advice(), p.Where()
 		if key := [2]string{advice, at}; !seen[key] {
 			if len(seen) == mostListed {
 				order = append(order, "There are more, which `intutic-gate images check` lists")

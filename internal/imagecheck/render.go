@@ -123,7 +123,7 @@ func (r *reader) render(job rendering) (string, error) {
 		if file == "" {
 			continue
 		}
-		args := append(words[1:], job.args...)
+		args := slices.Concat(words[1:], job.args)
 		text, err := r.runRenderer(file, args, job)
 		if err != nil && job.recent != "" && strings.Contains(err.Error(), "unknown flag: "+job.recent) {
 			text, err = r.runRenderer(file, slices.DeleteFunc(args, func(arg string) bool { return arg == job.recent }), job)

@@ -29,6 +29,15 @@ func definition(args argv.Args, arg string) Deploy {
 	}}
 }
 
+// composeService returns the deploy of Compose files to a cloud.
+func composeService(files []string) Deploy {
+	var global argv.Args
+	for _, file := range files {
+		global.Flags = append(global.Flags, argv.Flag{Names: "--file", Value: file, HasValue: true})
+	}
+	return Deploy{read: func(r *reader) { r.composition(composition{global: global}) }}
+}
+
 func gcloud(words []string) Deploy {
 	args := argv.Spec{Flags: "--image|--container-image= --project= --region= --account= --configuration= --format= --verbosity= " +
 		"--impersonate-service-account= --billing-project= --platform= --source= --flags-file="}.Parse(words)
@@ -37,6 +46,9 @@ func gcloud(words []string) Deploy {
 	}
 	if rest, ok := args.Match("run services|jobs|worker-pools|multi-region-services replace"); ok {
 		return definition(args, cmp.Or(rest.Operand(0), "service.yaml"))
+	}
+	if rest, ok := args.Match("run compose up"); ok && !isIdle(args) {
+		return composeService(rest.Operands)
 	}
 	if !args.Fits("run deploy,run * deploy|create|update,compute * create-with-container|update-container") {
 		return Deploy{}
@@ -57,10 +69,7 @@ func azure(words []string) Deploy {
 	}.Parse(words)
 	switch {
 	case args.Fits("containerapp compose create") && !isIdle(args):
-		return Deploy{read: func(r *reader) {
-			file := argv.Flag{Names: "--file", Value: cmp.Or(args.Value("--file"), "docker-compose.yml"), HasValue: true}
-			r.composition(composition{global: argv.Args{Flags: []argv.Flag{file}}})
-		}}
+		return composeService([]string{cmp.Or(args.Value("--file"), "docker-compose.yml")})
 	case args.Fits("webapp|functionapp create,webapp|functionapp config container set,webapp sitecontainers create|update"):
 		return imageFlag(argv.Spec{Flags: azureImageFlags + "="}.Parse(words), azureImageFlags)
 	case !args.Fits("containerapp create|update|up,containerapp job|revision|sessionpool create|update|start|copy,container create"):

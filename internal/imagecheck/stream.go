@@ -104,12 +104,12 @@ func (r *reader) output(run *effects.Run) {
 		return
 	}
 	r.as(run, func() {
-		switch name := run.Name(); name {
-		case "kubectl", "oc", "k", "kubecolor":
+		switch toolName(run) {
+		case "kubectl":
 			r.kubectlOutput(kubectlArgs(run))
 		case "kustomize":
 			r.kustomizeOutput(argv.Spec{Flags: kustomizeFlags}.Parse(run.Program.Args[1:]), "build")
-		case "helm", "helm3":
+		case "helm":
 			r.helmOutput(helmArgs(run))
 		case "envsubst":
 			s := r.expand(run.Stdin, r.computedOutput)

@@ -98,6 +98,7 @@ var wrappers = [...]wrapper{
 	{names: "dotenv|dotenvx", path: "run", flags: "-f|--file|--env-file= -e=", traits: dashes},
 	{names: "dotenv|dotenv-cli|env-cmd", flags: "-e= -f= -v= -c=?", traits: dashes},
 	{names: "doppler|op|infisical|railway|foreman|honcho|teller", path: "run", flags: "-c|--config= -p|--project= -e|--env|--environment= -s|--service= --env-file= --command=", line: "--command", traits: dashes},
+	{names: "kubie", path: "exec * *", flags: "-f|--kubeconfig= --context-headers="},
 	{names: "aws-vault|chamber", path: "exec *", flags: "-d|--duration= --region=", traits: dashes},
 	{names: "sops", path: "exec-env *", traits: joins},
 
@@ -106,6 +107,7 @@ var wrappers = [...]wrapper{
 		names: "ssh|autossh|mosh", path: "*", on: host, traits: joins | readsInput, idle: "-G|-V|-N",
 		flags: "-B= -b= -c= -D= -E= -e= -F= -I= -i= -J= -L= -l= -m= -O= -o= -P= -p= -Q= -R= -S= -W= -w=",
 	},
+	{names: "az", path: "aks command invoke", flags: "-c|--command= -n|--name= -g|--resource-group= -f|--file= --subscription=", line: "--command", on: host},
 	{names: "gcloud", path: "compute ssh *", flags: "--command= --zone= --project=", line: "--command", on: host, traits: joins},
 	{names: "vagrant", path: "ssh", flags: "-c|--command=", line: "-c", on: host},
 	{names: "fly|flyctl", path: "ssh console", flags: "-C|--command= -a|--app=", line: "-C", on: container},
