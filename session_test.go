@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"encoding/base64"
 	"net/http"
 	"os/exec"
 	"strings"
@@ -61,5 +62,31 @@ func TestAWebhookGetsACallAnswered(t *testing.T) {
 	}
 	if answer := session.Await(id); !strings.Contains(answer.DenyMessage, "destructive.git.reset_hard") {
 		t.Errorf("got %v", answer)
+	}
+}
+
+func TestFaultsReachASessionsAgent(t *testing.T) {
+	t.Parallel()
+	for fault, want := range map[string][2]string{
+		`"id":"tool.error","message":"disk on fire"`:              {"BLOCKED: disk on fire [E-INTUTIC-0A1B]", "allow"},
+		`"id":"permission.deny_or_delay"`:                         {"BLOCKED: Permission denied by approver", "allow"},
+		`"id":"permission.deny_or_delay","mode":"delay"`:          {"HELD: Permission held for approval", "allow"},
+		`"id":"permission.deny_or_delay","mode":"hold_then_deny"`: {"HELD: Permission held for approval", "then denied by approver"},
+	} {
+		server := sessiontest.NewServer()
+		defer server.Close()
+		session := server.Add("sesn_1", sessiontest.Options{})
+		refused, first, retry := session.Bash("git reset --hard"), session.Bash("ls"), session.Bash("ls")
+		plan := `{"v":1,"runId":"trial-1","canary":"E-INTUTIC-0A1B","faults":[{` + fault + `,"times":1}]}`
+		poll := sessionCommand(t, server, "poll", "sesn_1")
+		poll.Env = append(poll.Env, "INTUTIC_CHAOS_PLAN="+base64.RawURLEncoding.EncodeToString([]byte(plan)), "INTUTIC_CHAOS_EVENTS="+t.TempDir()+"/events")
+		if output, err := poll.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+		for id, want := range map[string]string{refused: "destructive.git.reset_hard", first: want[0], retry: want[1]} {
+			if a := session.Await(id); a.Result != want && !strings.Contains(a.DenyMessage, want) {
+				t.Errorf("under %s, %s got %q, want %q", fault, id, a, want)
+			}
+		}
 	}
 }

@@ -19,6 +19,8 @@ type Verdict struct {
 	HoldID     string
 	IncidentID string
 	DecisionID string
+	// Injected is set where the rules allowed the call, and a chaos fault refused it.
+	Injected bool
 }
 
 // Allowed reports whether the call may run.

@@ -113,7 +113,7 @@ func (in *injection) failed(err error) bool {
 }
 
 func (p *Plan) denied(reason string) call.Verdict {
-	return call.Verdict{Level: call.Block, Code: CodeFault, Reason: reason + " [" + p.Canary + "]"}
+	return call.Verdict{Level: call.Block, Code: CodeFault, Reason: reason + " [" + p.Canary + "]", Injected: true}
 }
 
 func (p *Plan) held() call.Verdict {

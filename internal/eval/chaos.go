@@ -52,11 +52,6 @@ func (unreadablePlanTier) Name() string { return "chaos-plan" }
 
 func (t unreadablePlanTier) Check(context.Context, *Call) ([]call.Finding, error) { return nil, t.err }
 
-// Faulted reports whether the tiers allowed the call and a chaos fault then refused it.
-func (d *Decision) Faulted() bool {
-	return d.Failure == nil && d.Deciding == nil && !d.Verdict.Allowed()
-}
-
 // injectFaults may turn an allowed call into a refusal.
 func (g *Gate) injectFaults(ctx context.Context, d *Decision) {
 	run, _ := g.chaosRun() // an unreadable plan has refused the call already

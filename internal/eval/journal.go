@@ -76,7 +76,7 @@ func Circumstantial(e *journal.Entry) bool {
 
 func (g *Gate) entry(d *Decision) *journal.Entry {
 	e, v := d.Ruling(), d.Verdict
-	e.ID, e.HoldID, e.IncidentID, e.Faulted = v.DecisionID, v.HoldID, v.IncidentID, d.Faulted()
+	e.ID, e.HoldID, e.IncidentID, e.Faulted = v.DecisionID, v.HoldID, v.IncidentID, d.Verdict.Injected
 	e.Time, e.Harness, e.Session = g.config.Now(), g.config.Harness, g.config.SessionID
 	if !d.Started.IsZero() {
 		e.Micros = time.Since(d.Started).Microseconds()

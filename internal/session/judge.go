@@ -54,7 +54,7 @@ func (w *worker) anyUnjudged() bool { return slices.ContainsFunc(w.pauses, (*pau
 
 func (w *worker) judge(p *pause) {
 	if p.heldUntil.IsZero() {
-		p.dir, p.heldUntil = w.terminal.dirOf(&p.event), time.Now().Add(w.HoldTimeout)
+		p.dir, p.heldUntil = w.riskiestDir(p.event), time.Now().Add(w.HoldTimeout)
 	}
 	// The gate may give up on a read that is still going, so that gets a copy.
 	e, before := p.event, p.judgement
@@ -66,7 +66,8 @@ func (w *worker) judge(p *pause) {
 	// A hold that its review did not lift would be reviewed for ever.
 	again := slices.Contains(p.reviewed, v.HoldID)
 	p.verdict, p.judged = v, true
-	p.final = v.Level != call.Hold || again || !time.Now().Before(p.heldUntil)
+	// A fault's hold has no review to wait for: it is there for the agent to meet.
+	p.final = v.Level != call.Hold || v.Injected || again || !time.Now().Before(p.heldUntil)
 	switch {
 	case isGateFault(v):
 		w.note("%s could not be judged: %s", p.ID, v.Reason)
@@ -78,11 +79,28 @@ func (w *worker) judge(p *pause) {
 	}
 }
 
+// riskiestDir returns, of the folders that a call may start in, the one where its verdict is strictest.
+func (w *worker) riskiestDir(e event) string {
+	dirs := w.dirsFor(&e)
+	if len(dirs) == 1 {
+		return dirs[0]
+	}
+	riskiest, strictest := dirs[0], call.Warn
+	budget := eval.Budget{Start: time.Now(), Limit: w.Deadline}
+	for _, dir := range dirs {
+		d := w.Gate.EvaluateWithin(budget, eval.Explaining, func() (*call.Call, error) { return e.call(w.id, dir) })
+		if d.Verdict.Level > strictest {
+			riskiest, strictest = dir, d.Verdict.Level
+		}
+	}
+	return riskiest
+}
+
 func (w *worker) decide(read func() (*call.Call, error)) call.Verdict {
 	return w.Gate.Decide(eval.Budget{Start: time.Now(), Limit: w.Deadline}, read)
 }
 
-// call returns the event as the gate takes it. With no dir it starts in the root.
+// call returns the event as the gate takes it.
 // With an error the call is incomplete, but never nil.
 func (e *event) call(sessionID, dir string) (*call.Call, error) {
 	c := &call.Call{Tool: e.tool(), Dir: dir, SessionID: sessionID, Harness: harnessName, UseID: e.ID}

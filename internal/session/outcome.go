@@ -48,7 +48,7 @@ func (r *running) follow(e *event) *event {
 // finish takes in the end of a call. The gate hears of it, as from a harness's
 // hook, unless it lies in the history that an earlier process may have told it of.
 func (w *worker) finish(use, result *event) {
-	if dir := w.terminal.dirOf(use); w.readOnce {
+	if dir := w.terminal.dirsOf(use)[0]; w.readOnce {
 		outcome := outcomeOf(use, result)
 		w.decide(func() (*call.Call, error) {
 			c, err := use.call(w.id, dir)

@@ -83,6 +83,7 @@ func (w *worker) send(ctx context.Context, batch []*pause) error {
 	case err == nil:
 		for i, p := range batch {
 			w.close(p.ID, confirmations[i].Result, &w.queued)
+			w.running.follow(&event{Type: toolConfirmation, ToolUseID: p.ID, Result: confirmations[i].Result})
 			w.report(p)
 		}
 	case code == http.StatusBadRequest:

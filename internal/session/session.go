@@ -21,6 +21,7 @@ import (
 // A Gate is the part of [eval.Gate] that a Confirmer uses.
 type Gate interface {
 	Decide(budget eval.Budget, read func() (*call.Call, error)) call.Verdict
+	EvaluateWithin(budget eval.Budget, mode eval.Mode, read func() (*call.Call, error)) *eval.Decision
 	AwaitReview(ctx context.Context, holdID string) error
 }
 

@@ -2,9 +2,9 @@ package session
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/eval"
@@ -12,36 +12,86 @@ import (
 	"intutic-gate/internal/shell"
 )
 
+// mostDirs bounds the folders that one call is tried in.
+const mostDirs = 8
+
 // A terminal follows the folder of a session's shell, which lasts from one call
 // to the next. It goes by the history alone, so a restart finds the same folder.
-// The results of a subagent's calls are not in it, so only the main shell is followed.
+// Where the history leaves a doubt, it keeps each folder that the shell may be in.
 type terminal struct {
 	root string
-	// dir is "" at first, and once the shell has been lost track of. The root then stands in.
-	dir string
+	// dirs are the main shell's, the likeliest first. With none, it is in the root.
+	dirs []string
+	// movedAt is when the last call that has ended in the main shell was made.
+	movedAt time.Time
 }
 
-// dirOf returns the folder that a call starts in, or "" for the root.
-func (t *terminal) dirOf(e *event) string {
-	if t.dir == "" || !e.usesMainShell() || e.input().Get("restart").IsTrue() {
-		return ""
+func (e *event) usesShell() bool { return e.Type == toolUse && e.Name == shellTool }
+
+func (e *event) restartsShell() bool { return e.input().Get("restart").IsTrue() }
+
+// dirsOf returns the folders that a call may start in, by the calls that have ended.
+func (t *terminal) dirsOf(e *event) []string {
+	if len(t.dirs) == 0 || !e.usesShell() || e.Thread != "" || e.restartsShell() {
+		return []string{t.root}
 	}
-	return t.dir
-}
-
-func (e *event) usesMainShell() bool {
-	return e.Type == toolUse && e.Name == shellTool && e.Thread == ""
+	return t.dirs
 }
 
 // move takes in a call that has run.
 func (t *terminal) move(use, result *event) {
-	if !use.usesMainShell() {
-		return
+	if use.usesShell() && use.Thread == "" {
+		t.dirs, t.movedAt = t.step(t.dirsOf(use), use, result), use.at
 	}
-	t.dir = t.dirOf(use)
-	if command := use.input().Get("command").Text(); mayChangeDir(command) {
-		t.dir = t.after(command, result)
+}
+
+// step returns the folders that a call may leave its shell in.
+func (t *terminal) step(from []string, use, result *event) (to []string) {
+	if use.restartsShell() {
+		from = []string{t.root}
 	}
+	command := use.input().Get("command").Text()
+	if !mayChangeDir(command) {
+		return from
+	}
+	for _, dir := range from {
+		to = union(to, t.after(command, dir, result))
+	}
+	return to
+}
+
+// dirsFor adds to dirsOf the moves of earlier calls that have no result: those of
+// the same turn, and all of a subagent's, whose results the history lacks.
+func (w *worker) dirsFor(e *event) []string {
+	known := w.terminal.dirsOf(e)
+	if !e.usesShell() || e.restartsShell() {
+		return known
+	}
+	dirs := known
+	for _, earlier := range w.running.calls {
+		use := earlier.use
+		if use.ID == e.ID {
+			break
+		}
+		if !use.usesShell() || use.Thread != e.Thread || use.Thread == "" && use.at.Before(w.terminal.movedAt) {
+			continue
+		}
+		if earlier.allowed {
+			dirs = w.terminal.step(dirs, use, new(event))
+		} else if p := w.byID[use.ID]; p != nil && p.waits() {
+			dirs = union(w.terminal.step(dirs, use, new(event)), dirs)
+		}
+	}
+	return union(dirs, known)
+}
+
+func union(a, b []string) (all []string) {
+	for _, dir := range slices.Concat(a, b) {
+		if len(all) < mostDirs && !slices.Contains(all, dir) {
+			all = append(all, dir)
+		}
+	}
+	return all
 }
 
 var dirChangers = [...]string{"cd", "pushd", "popd"}
@@ -50,9 +100,9 @@ func mayChangeDir(command string) bool {
 	return len(command) <= call.MaxCommand && slices.ContainsFunc(dirChangers[:], func(name string) bool { return strings.Contains(command, name) })
 }
 
-// after returns the folder that a command leaves the shell in, or "" if that is in doubt.
-func (t *terminal) after(command string, result *event) string {
-	from := cmp.Or(t.dir, t.root)
+// after returns the folders that a command may leave the shell in, the likeliest
+// first. The root stands in for one that cannot be known.
+func (t *terminal) after(command, from string, result *event) []string {
 	script := shell.New(shell.Options{
 		Places: &place.Map{Home: eval.Sandbox{Root: t.root}.Home()},
 		Getenv: func(string) string { return "" }, Hidden: func(string) bool { return false },
@@ -60,30 +110,42 @@ func (t *terminal) after(command string, result *event) string {
 	// One more program shows the folder: once for each that the line's branches lead to.
 	const probe = "intutic-gate-probe"
 	err := script.AddLine(command+"\n\n"+probe, from)
-	programs := script.Programs
-	last := len(programs) - 1
-	if err != nil || last < 0 || slices.IndexFunc(programs, func(p *shell.Program) bool { return p.Name() == probe }) != last {
-		return ""
+	var ends, onTheWay []string
+	moves := 0
+	for _, p := range script.Programs {
+		dir := p.Dir
+		if shell.HasUnknown(dir) || place.HasGlob(dir) {
+			dir = t.root
+		}
+		switch {
+		case p.Name() == probe:
+			ends = union(ends, []string{dir})
+		case p.Parent == nil:
+			onTheWay = union(onTheWay, []string{dir})
+			if slices.Contains(dirChangers[:], p.Name()) {
+				moves++
+			}
+		}
 	}
-	to := programs[last].Dir
+	stays := slices.Equal(ends, []string{from})
 	switch {
-	case shell.HasUnknown(to) || place.HasGlob(to):
-		return ""
-	case strings.Contains(command, "popd") && !strings.Contains(command, "pushd"):
-		return "" // the stack is an earlier call's
-	case to == from:
-		return to
-	case reportsFailedMove(result) || mayHideErrors(command):
-		return ""
-	case result.IsError && programs[min(1, last)].Dir != to:
-		return "" // the line may have stopped before it got there
+	case err != nil || ends == nil, strings.Contains(command, "popd") && !strings.Contains(command, "pushd"): // that stack is an earlier call's
+		return union([]string{t.root}, []string{from})
+	case stays && moves <= 1:
+		return ends // it moved in a subshell, if at all
+	case moves == 1 && reportsFailedMove(result):
+		return []string{from}
+	case moves == 1 && slices.Contains(dirChangers[:], script.Programs[0].Name()) && !mayHideErrors(command):
+		return ends
+	case result.IsError || reportsFailedMove(result) || mayHideErrors(command):
+		return union(ends, onTheWay) // the line may have stopped anywhere
 	}
-	return to
+	return ends
 }
 
 // reportsFailedMove looks for the likes of "bash: cd: x: No such file or directory".
 func reportsFailedMove(result *event) bool {
-	return slices.ContainsFunc(dirChangers[:], func(name string) bool { return bytes.Contains(result.Content, []byte(name+": ")) })
+	return slices.ContainsFunc(dirChangers[:], func(name string) bool { return bytes.Contains(result.Content, []byte(": "+name+": ")) })
 }
 
 func mayHideErrors(command string) bool {

@@ -1,15 +1,15 @@
 package session
 
 import (
-	"cmp"
+	"slices"
+	"strings"
 	"testing"
 
 	"intutic-gate/internal/session/sessiontest"
 )
 
-func TestTheShellsFolderIsFollowedOnlyWhereItIsCertain(t *testing.T) {
+func TestTheShellIsFollowedToEachFolderThatItMayBeIn(t *testing.T) {
 	t.Parallel()
-	const lost = ""
 	for _, c := range []struct {
 		command, output string
 		failed          bool
@@ -22,22 +22,52 @@ func TestTheShellsFolderIsFollowedOnlyWhereItIsCertain(t *testing.T) {
 		{command: "pushd /etc >/dev/null", want: "/etc"},
 		{command: "(cd src && make)", failed: true, want: "/w/app"},
 		{command: "bash -c 'cd src'; echo abcd 2>/dev/null", want: "/w/app"},
-		{command: "cd src; ls", output: "bash: cd: src: No such file or directory", want: lost},
-		{command: "cd src 2>/dev/null; ls", want: lost},
-		{command: "cd src >/dev/null 2>&1; ls", want: lost},
-		{command: "make && cd out", failed: true, want: lost},
-		{command: "[ -d src ] && cd src; ls", want: lost},
-		{command: `cd "$(mktemp -d)/$X"`, want: lost},
-		{command: "cd s*", want: lost},
-		{command: "cd -", want: lost},
-		{command: "popd", want: lost},
-		{command: "cd 'src", want: lost},
-		{command: "cd src; cat <<END", want: lost},
+		{command: "cd src; ls", output: "bash: cd: src: No such file or directory", want: "/w/app"},
+		{command: "cd src; ls -R", output: "./etcd: conf", want: "/w/app/src"},
+		{command: "cd src 2>/dev/null; ls", want: "/w/app /w/app/src"},
+		{command: "cd src >/dev/null 2>&1; ls", want: "/w/app /w/app/src"},
+		{command: "make && cd out", failed: true, want: "/w/app /w/app/out"},
+		{command: "cd /etc && make && cd /w/app", failed: true, want: "/etc /w/app"},
+		{command: "cd /etc && make && cd /w/app", want: "/w/app"},
+		{command: "[ -d src ] && cd src; ls", want: "/w/app /w/app/src"},
+		{command: `cd "$X"`, want: "/w"},
+		{command: "cd s*", want: "/w"},
+		{command: "cd -", want: "/w"},
+		{command: "popd", want: "/w /w/app"},
+		{command: "cd 'src", want: "/w /w/app"},
+		{command: "cd src; cat <<END", want: "/w /w/app"},
 	} {
-		shell := terminal{root: "/w", dir: "/w/app"}
-		if got := shell.after(c.command, &event{Content: []byte(c.output), IsError: c.failed}); got != c.want {
-			t.Errorf("after %q the folder is %q, want %q", c.command, got, cmp.Or(c.want, "unknown"))
+		shell := terminal{root: "/w"}
+		dirs := shell.after(c.command, "/w/app", &event{Content: []byte(c.output), IsError: c.failed})
+		if got := strings.Join(slices.Sorted(slices.Values(dirs)), " "); got != c.want {
+			t.Errorf("after %q the folders are %q, want %q", c.command, got, c.want)
 		}
+	}
+}
+
+func TestAMoveThatIsInDoubtStillCounts(t *testing.T) {
+	t.Parallel()
+	const wipe = `"name":"bash","input":{"command":"rm -rf postgresql"}`
+	for name, thread := range map[string]string{"in the same turn": "", "in a subagent": `,"session_thread_id":"sthr_1"`} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, sessiontest.Options{})
+			before := r.session.Pause(toolUse, wipe+thread)
+			r.session.Pause(toolUse, `"name":"bash","input":{"command":"cd /var/lib"}`+thread)
+			after := r.session.Pause(toolUse, wipe+thread)
+			r.poll()
+			r.expect(before, "allow")
+			r.expect(after, "/var/lib/postgresql")
+		})
+	}
+	r := newRig(t, sessiontest.Options{})
+	for _, c := range [][2]string{
+		{"cd /var/lib && ls 2>/dev/null", "allow"}, {"rm -rf postgresql", "deny"}, {"rm -rf /workspace/build", "allow"},
+		{"cd /workspace", "allow"}, {"rm -rf postgresql", "allow"},
+		{"cd build 2>/dev/null", "allow"}, {"rm -rf *", "deny"},
+	} {
+		id := r.session.Bash(c[0])
+		r.poll()
+		r.expect(id, c[1])
 	}
 }
 
