@@ -34,6 +34,7 @@ func rows() []row {
 			{"200 KB here-document", wallTime, check(hereDocument(200_000)).withPeers(), 3, typical},
 			{"1 MiB write", wallTime, check(write(largestWrite)).withPeers(), 5, typical},
 			{"`check --batch`, per call of 5,000", wallTime, batch(bash("git status"), 5000), 1.0 / 50, typical},
+			{"`check --batch`, per call under a 1,000-rule snapshot", wallTime, batch(bash("git status"), 5000).in(setting{files: snapshot(1000).files}), 1.0 / 10, typical},
 			{"Deploy of one manifest", wallTime, check(bash("kubectl apply -f k8s/app-0.yaml")).in(manifests(1)), 1.5, typical},
 			{"A retry of a held call", wallTime, check(bash("shopctl purge")).refusedBy("holdId").in(heldPurges()), 3, typical},
 		},

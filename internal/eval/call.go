@@ -63,7 +63,7 @@ func (c *Call) Snapshot() *snapshot.Snapshot {
 // Snapshot reads the policy snapshot.
 func (g *Gate) Snapshot() *snapshot.Snapshot {
 	config := &g.config
-	return snapshot.Load(snapshot.Source{Path: config.SnapshotPath, Workspace: config.WorkspaceID, KeepDir: config.StateDir, Now: config.Now()})
+	return g.snapshots.Load(snapshot.Source{Path: config.SnapshotPath, Workspace: config.WorkspaceID, KeepDir: config.StateDir, Now: config.Now()})
 }
 
 // PolicySources says where the policy for a call in dir comes from.

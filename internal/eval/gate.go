@@ -15,6 +15,7 @@ import (
 	"intutic-gate/internal/place"
 	"intutic-gate/internal/policy"
 	"intutic-gate/internal/secrets"
+	"intutic-gate/internal/snapshot"
 )
 
 // Config is all that a Gate knows of its surroundings. Paths are absolute.
@@ -63,10 +64,11 @@ type Tier interface {
 // A Gate judges calls. It is safe for concurrent use, and sees a change to any
 // policy file on the next call.
 type Gate struct {
-	config   Config
-	tiers    []Tier
-	policies policy.Loader
-	sessions sessions
+	config    Config
+	tiers     []Tier
+	policies  policy.Loader
+	snapshots snapshot.Loader
+	sessions  sessions
 
 	holds   holdState
 	journal journalState

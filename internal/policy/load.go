@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/place"
@@ -49,9 +48,7 @@ type Loader struct {
 
 type knownFile struct {
 	*File
-	info fs.FileInfo
-	// settled is set if the file was old enough, when read, for any later edit to change its time.
-	settled bool
+	stamp place.Stamp
 }
 
 // Load reads the policy. An error is a [call.Failure].
@@ -190,9 +187,9 @@ func (r *reading) addFile(file, root string, info fs.FileInfo) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	known := l.known[file]
-	if !known.settled || known.Root != root || !os.SameFile(info, known.info) || !info.ModTime().Equal(known.info.ModTime()) || info.Size() != known.info.Size() {
-		const coarsestFileTime = 2 * time.Second
-		known = knownFile{r.readFile(file, root, known.File), info, time.Since(info.ModTime()) > coarsestFileTime}
+	if !known.stamp.Fits(info) || known.Root != root {
+		stamp := place.StampOf(info)
+		known = knownFile{r.readFile(file, root, known.File), stamp}
 		if known.File == nil {
 			return
 		}

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"unsafe"
 
@@ -47,6 +48,7 @@ type file struct {
 	mcpPolicy func() *MCPPolicy
 	actionIDs func() map[string]bool
 	compiled  sync.Map // of patternKey to *pattern.Regexp
+	kept      atomic.Bool
 }
 
 // A record is what follows the tag on the last line that has it.

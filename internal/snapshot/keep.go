@@ -48,16 +48,15 @@ func readKept(src Source) (*file, error) {
 // Keep stores a snapshot that verified, to stand in for it when it no longer does.
 // It writes only if the kept copy differs.
 func (s *Snapshot) Keep() error {
-	if s.source.KeepDir == "" || s.inForce == nil || s.unverified() {
+	if s.source.KeepDir == "" || s.inForce == nil || s.unverified() || s.inForce.kept.Load() {
 		return nil
 	}
-	path := keptPath(s.source)
-	if isKept(path, s.inForce.data) {
-		return nil
+	if path := keptPath(s.source); !isKept(path, s.inForce.data) {
+		if err := atomicfile.Write(path, []byte(keptHeader+s.inForce.text), atomicfile.Private); err != nil {
+			return fmt.Errorf("keeping a copy of the policy snapshot: %w", err)
+		}
 	}
-	if err := atomicfile.Write(path, []byte(keptHeader+s.inForce.text), 0o600); err != nil {
-		return fmt.Errorf("keeping a copy of the policy snapshot: %w", err)
-	}
+	s.inForce.kept.Store(true)
 	return nil
 }
 
