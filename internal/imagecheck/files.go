@@ -31,7 +31,7 @@ func (r *reader) path(arg string) (string, bool) {
 	case r.run.Remote != nil:
 		r.fail(Location{}, "%s is on %s, where it cannot be read; deploy from here, or pipe the manifest in", r.quote(arg), r.quote(r.run.Remote.Name))
 	case shell.HasUnknown(arg) || shell.HasUnknown(file):
-		r.fail(Location{}, "the path %s is computed, so it cannot be read; write it out", r.in(file))
+		r.fail(Location{}, "the path %s is computed, so it cannot be read; write it out", r.in(file).File)
 	default:
 		return r.followed(arg), true
 	}
