@@ -173,7 +173,7 @@ func (r *redactor) text(v *call.Value, secret bool) string {
 		r.redacted = true
 		return hidden
 	}
-	text = r.withoutBodies(name, text)
+	text = r.withoutHanded(r.withoutBodies(name, text))
 	// A name such as Cookie gives its value away only when they are read together.
 	if name != "" && name != "command" && len(name)+len(text) < maxKey {
 		whole := name + "=" + text

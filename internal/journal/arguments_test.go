@@ -59,6 +59,45 @@ func TestOrdinaryArgumentsAreKeptExactly(t *testing.T) {
 	}
 }
 
+func TestASecretIsKnownByTheProgramThatIsHandedIt(t *testing.T) {
+	const secret = "plum4tree"
+	// # stands for the secret, and then for its mark.
+	for _, line := range []string{
+		"echo # | sudo -S rm -rf /etc", "sudo -kS apt update <<< #", "echo # | sudo -u root --stdin id && echo # | sudo -S id",
+		"V=#; echo $V | docker login -u a --password-stdin", "echo '#' | helm registry login r --password-stdin",
+		"echo # | gh auth login --with-token", "gh secret set DB --body #", "echo # | gh secret set DB", "echo # | su -c id",
+		"printf '%s\\n' # # | passwd bob", "echo # | gpg --passphrase-fd 0 -d f", "echo # | npx wrangler@4 secret put DB",
+		"ssh host 'echo # | sudo -S reboot'", "kubectl -n shop create secret generic db --from-literal=db=#",
+		"aws --profile p secretsmanager put-secret-value --secret-string #", "aws ssm put-parameter --name db --value #",
+		"aws configure set aws_secret_access_key #", "az keyvault secret set --name db --value #", "vault login #",
+		"vault kv put kv/shop db=#", "fly secrets set DB=#", "npm config set //registry.example.com/:_authToken #",
+		"pulumi config set db # --secret", "cargo login #", "redis-cli -h cache auth #", "htpasswd -b users bob #",
+	} {
+		analysed, unanalysed := redact(t, "Bash", bash(strings.ReplaceAll(line, "#", secret)))
+		if string(analysed.JSON) != bash(strings.ReplaceAll(line, "#", hidden)) || !analysed.Redacted || strings.Contains(string(unanalysed.JSON), secret) {
+			t.Errorf("%s became %s, and with no analysis %s", line, analysed.JSON, unanalysed.JSON)
+		}
+	}
+	for _, input := range []string{
+		bash(`echo plum"4"tree | sudo -S id`), bash("echo root:" + secret + " | sudo chpasswd"),
+		`{"command":"echo ` + secret + ` | sudo -S id","description":"Try ` + secret + `"}`,
+		`{"command":["bash","-lc","echo ` + secret + ` | sudo -S id"]}`,
+	} {
+		if got, _ := redact(t, "Bash", input); strings.Contains(string(got.JSON), "tree") {
+			t.Errorf("%s became %s", input, got.JSON)
+		}
+	}
+	for _, line := range []string{
+		`echo "$TOKEN" | docker login -u ada --password-stdin`, "echo hello | sudo tee -a /etc/motd", "echo hello | sudo sort -S 1G",
+		"gh secret set DB < value.txt", "vault login -method=oidc role=$ROLE", "pulumi config set dbname --secret", "htpasswd users alice",
+		"kubectl create secret generic db --from-file=db=value.txt",
+	} {
+		if got, _ := redact(t, "Bash", bash(line)); string(got.JSON) != bash(line) {
+			t.Errorf("%s became %s", line, got.JSON)
+		}
+	}
+}
+
 func TestSecretsAreLeftOut(t *testing.T) {
 	const secret = "plum4tree"
 	for _, c := range []struct{ tool, input, kept string }{

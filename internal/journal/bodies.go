@@ -42,7 +42,13 @@ func (r *redactor) describe(body string) string {
 
 func (r *redactor) isPath(text string) bool {
 	const searched = 512 // more than there is room for
-	return slices.ContainsFunc(r.request.Files[:min(len(r.request.Files), searched)], func(use call.FileUse) bool { return use.Path == text || use.To == text })
+	if len(text) > longestPath {
+		return false
+	}
+	// A request holds a Windows path with forward slashes and a capital drive letter.
+	slashed := strings.ReplaceAll(strings.TrimPrefix(text, `\\?\`), `\`, "/")
+	is := func(path string) bool { return path == text || strings.EqualFold(path, slashed) }
+	return slices.ContainsFunc(r.request.Files[:min(len(r.request.Files), searched)], func(use call.FileUse) bool { return is(use.Path) || is(use.To) })
 }
 
 func (r *redactor) isCommand(text string) bool {

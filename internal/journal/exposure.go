@@ -20,6 +20,8 @@ type exposure struct {
 	// private is set where a secret may be anywhere in the text, in a shape that
 	// redaction cannot know. Only paths and an outline of the commands are kept.
 	private bool
+	// handed are secrets that are known by the program they are given to.
+	handed []string
 }
 
 func exposureOf(request call.Request, analysis *effects.Analysis) exposure {
@@ -32,9 +34,11 @@ func exposureOf(request call.Request, analysis *effects.Analysis) exposure {
 		e.writesFiles = e.writesFiles || use.Op == call.WriteFile || use.Op == call.EditFile || use.Content != nil
 	}
 	if analysis == nil {
-		e.private = e.private || slices.ContainsFunc(request.Commands, namesSecretFile)
+		e.private = e.private || slices.ContainsFunc(request.Commands, namesSecretFile) || slices.ContainsFunc(request.Commands, mayHandOverSecret)
 	} else {
-		e.private = e.private || fillsSecretFile(analysis) || slices.ContainsFunc(analysis.Runs, mayFillSecretFile) || assemblesCredential(request, analysis)
+		var tangled bool
+		e.handed, tangled = handedSecrets(request, analysis)
+		e.private = e.private || tangled || fillsSecretFile(analysis) || slices.ContainsFunc(analysis.Runs, mayFillSecretFile) || assemblesCredential(request, analysis)
 	}
 	return e
 }

@@ -99,10 +99,14 @@ func (r *redactor) word(start, end int) {
 		return
 	}
 	switch {
-	case strings.HasPrefix(word, "--"):
-		if r.text[at] != '-' && SecretName(word) {
+	case strings.HasPrefix(word, "--"), word == "-storepass", word == "-keypass":
+		if r.text[at] != '-' && (word[1] != '-' || SecretName(word)) {
 			r.hideValue(valueAt(r.text, at))
 		}
+	case word == "sqlplus", word == "expdp", word == "impdp":
+		r.hideAfter(at, "/", "@")
+	case word == "-U" && r.passwordFlag == sambaUser:
+		r.hideAfter(at, "%", "")
 	case equalsFold(word, "bearer"):
 		if v := valueAt(r.text, at); len(v.head) >= 8 && !v.isProse(r.text) {
 			r.hideValue(v)
@@ -119,12 +123,20 @@ func passwordFlagOf(program string) string {
 	switch program {
 	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlsh", "mariadb", "mariadb-dump", "mariadb-admin", "7z":
 		return attachedP
-	case "sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore", "cqlsh", "cypher-shell":
+	case "sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore", "cqlsh", "cypher-shell", "twine":
 		return "-p"
 	case "redis-cli", "valkey-cli":
 		return "-a"
-	case "sqlcmd", "bcp":
+	case "sqlcmd", "bcp", "zip", "unzip":
 		return "-P"
+	case "ssh-keygen":
+		return "-N"
+	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldappasswd":
+		return "-w"
+	case "enc", "nuget":
+		return "-k"
+	case "smbclient", "rpcclient":
+		return sambaUser
 	case "curl":
 		return "-u"
 	}
@@ -134,11 +146,26 @@ func passwordFlagOf(program string) string {
 // attachedP is a -p that prompts when it stands alone, so the next word is no password.
 const attachedP = "-p<attached>"
 
+// sambaUser is a -U that takes USER%PASSWORD.
+const sambaUser = "-U<user>"
+
+// hideAfter hides the password in a login such as scott/tiger@db, which starts at i.
+func (r *redactor) hideAfter(i int, separator, stops string) {
+	v := valueAt(r.text, i)
+	user, password, _ := strings.Cut(v.head, separator)
+	if end := strings.LastIndexAny(password, stops); end >= 0 {
+		password = password[:end]
+	}
+	if start := v.start + len(user) + len(separator); user != "" && user[0] != '@' && password != "" && !isReference(password) {
+		r.hide(start, start+len(password))
+	}
+}
+
 // shortFlag hides the value of the current command's password flag, if that is what text[start:end] is.
 func (r *redactor) shortFlag(start, end int) bool {
 	word, at := r.text[start:end], start+2
 	switch {
-	case r.passwordFlag == "":
+	case r.passwordFlag == "", r.passwordFlag == sambaUser:
 		return false
 	case r.passwordFlag == "-u" && (word == "--user" || word == "--proxy-user" || len(word) <= 6 && word[1:] != "" && word[1] != '-' && strings.HasSuffix(word, "u")):
 		at = min(end+1, len(r.text))

@@ -14,7 +14,8 @@ type value struct {
 func valueAt(text string, i int) value {
 	const headLength = 96
 	v := value{start: i}
-	for _, quote := range [...]string{`"`, `'`, `\"`} {
+	// The last two are a single quote within single quotes, as a reason shows a command.
+	for _, quote := range [...]string{`"`, `'`, `\"`, `'\''`, `'"'"'`} {
 		if strings.HasPrefix(text[i:], quote) {
 			v.quote, v.start = quote, i+len(quote)
 		}
