@@ -13,6 +13,9 @@ import (
 const routineLosses = "destructive.db.*|destructive.container.*|destructive.remote_code|destructive.git.discard|destructive.git.clean|" +
 	"destructive.infra.kubernetes|destructive.infra.release|secrets.file.read|secrets.file.replace|secrets.print"
 
+// setUpTasks name the tasks that fetch a project's tools, and so run their installers.
+const setUpTasks = "*install*|*setup*|*bootstrap*|*tools*|*deps*|init|prepare"
+
 // isRoutine reports whether an effect is an ordinary part of a build or test
 // script that was on disk before the call.
 func isRoutine(id string, e *effects.Effect) bool {
@@ -37,17 +40,19 @@ func isRoutine(id string, e *effects.Effect) bool {
 		if name == "" {
 			name = path.Base(file.Path)
 		}
-		routine = isRoutineName(name) || p.Code != nil && len(p.Code.Args) > 0 && isRoutineName(p.Code.Args[0])
+		routine = isRoutineName(name) || p.Code != nil && len(p.Code.Args) > 0 && isRoutineName(p.Code.Args[0]) ||
+			id == string(effects.RemoteCode) && file.Task != "" && argv.OneOf(setUpTasks, name)
 	}
 	return routine
 }
 
 func isRoutineName(name string) bool {
 	const (
-		routine = "test|tests|testing|spec|specs|e2e|ci|build|lint|check|coverage|bench|compile|configure|gradlew|mvnw|integration|verify"
+		routine = "test|tests|testing|spec|specs|e2e|ci|build|lint|check|coverage|bench|compile|configure|gradlew|mvnw|integration|verify|" +
+			"unit|unittest|unittests|testacc|smoke|fuzz|cover|benchmark|typecheck|vet|fmt|format|generate|gen|codegen|docs|dist"
 		drastic = "reset|drop|wipe|nuke|destroy|purge|teardown|prod|production"
 	)
-	found := false
+	found := name == "all" || name == "default"
 	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(":._- ", r) }) {
 		word = strings.TrimPrefix(strings.TrimPrefix(word, "pre"), "post")
 		if argv.OneOf(drastic, word) {

@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"intutic-gate/internal/argv"
+	"intutic-gate/internal/recipe"
 )
 
 func (w *walker) call(call *syntax.CallExpr) status { return w.callWith(call, w.words(call.Args)) }
@@ -139,6 +140,20 @@ func (w *walker) unwrap(p *Program) bool {
 		return w.parallel(p)
 	case "npm", "pnpm", "yarn", "bun", "lerna":
 		if w.packageScript(p) {
+			return true
+		}
+	case "make", "gmake", "gnumake", "mingw32-make":
+		return w.recipes(p, recipe.Make)
+	case "just":
+		return w.recipes(p, recipe.Just)
+	case "task", "go-task":
+		return w.recipes(p, recipe.Task)
+	case "composer", "composer.phar":
+		if w.composerScript(p) {
+			return true
+		}
+	case "deno":
+		if w.denoTask(p) {
 			return true
 		}
 	case "npm-run-all", "run-s", "run-p":

@@ -109,18 +109,11 @@ func (w *walker) runTask(dir, workspace, task string, args []string) bool {
 	}
 	scripts := manifest.Get("scripts")
 	for _, name := range []string{"pre" + task, task, "post" + task} {
-		code := plainText(scripts.Get(name).Text())
-		if code == "" {
-			continue
-		}
+		var own []string
 		if name == task {
-			code = WithArgs(code, args)
+			own = args
 		}
-		w.newShell(func() {
-			w.setDir(path.Dir(file.Path))
-			w.setArgs(nil)
-			w.runScript(&File{Path: file.Path, Task: name, Written: file.Written}, code)
-		})
+		w.runManifestTask(file, name, plainText(scripts.Get(name).Text()), own)
 	}
 	return scripts.Get(task) != nil
 }
@@ -153,7 +146,11 @@ func (w *walker) workspacePackage(root, workspace string) (*File, *call.Value) {
 }
 
 func (w *walker) readPackage(dir string) (*File, *call.Value) {
-	file := &File{Path: path.Join(dir, "package.json")}
+	return w.readManifest(path.Join(dir, "package.json"))
+}
+
+func (w *walker) readManifest(name string) (*File, *call.Value) {
+	file := &File{Path: name}
 	text := w.content(file.Path)
 	file.Written = w.script.storedFile(text) == ""
 	manifest, err := call.ParseLenient([]byte(w.script.Load(text)))

@@ -92,7 +92,7 @@ const (
 // A File is a script that the line runs.
 type File struct {
 	Path string
-	// Task is the script's name within a package.json.
+	// Task is the script's name within a package.json, or the goal that a task runner was given.
 	Task string
 	// Written is set when the line itself writes the script.
 	Written bool

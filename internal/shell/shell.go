@@ -14,6 +14,7 @@ import (
 	"fmt"
 
 	"intutic-gate/internal/place"
+	"intutic-gate/internal/recipe"
 )
 
 // Bounds on the work for one call. Real commands stay far below them.
@@ -126,6 +127,9 @@ type walker struct {
 	ranProgram, removedFile bool
 	// sawFile is set when the last statement was a test that found its file on disk.
 	sawFile bool
+
+	// recipeWork is what all the task runners of the call have spent.
+	recipeWork recipe.Budget
 
 	depth, steps, fields, expanded, parsed, shells int
 	err                                            error
