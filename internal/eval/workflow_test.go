@@ -375,6 +375,30 @@ func TestBeforeApprovalASessionCanOnlyLookAndPlan(t *testing.T) {
 	s.expect(t, workflow.CodeNotApproved, `make`)
 }
 
+func TestAHarnessWithNoReadToolLooksThroughItsShellWithoutAPlan(t *testing.T) {
+	t.Parallel()
+	s := newWorkflowScratch(t, "plan_approval: strict\n")
+	s.expectReason(t, `ls`, "with the tools that read and search")
+	s.config.Harness = "codex"
+	looking := []string{
+		`ls -la && git status --short`, `bash -lc 'rg -n "a|b" src | head -50'`, `sed -n '1,200p' a.go`, `nl -ba a.go | sed -n '10,+5p;/^func/,/^}/p'`,
+		`rg --files | sort | uniq -c`, `find . -name '*.go' -exec wc -l {} +`, `git -C src log --oneline -5 2>/dev/null`, `git branch -a`, `git branch --show-current`,
+		`awk -F: 'NR>=10 || NF {print $1}' a`, `for f in *.go; do echo "$f"; cat "$f"; done`, `[ -f a ] && /bin/cat a`, `command -v go`, `git ls-files | xargs grep -n x`,
+	}
+	acting := []string{
+		`make`, `ls > a`, `ls | tee a`, `cat $(make)`, `sed -i s/a/b/ a`, `sed -n 'w b' a`, `sed 's/a/b/e' a`, `sort -o a b`, `uniq a b`, `tree -o a`, `rg --pre ./x a`,
+		`find . -fprint a`, `find . -name a -delete`, `find . -exec make \;`, `git branch new`, `git tag v1`, `git stash`, `git diff --output=a`, `git -c core.pager=make log`,
+		`GIT_EXTERNAL_DIFF=make git diff`, `awk '{print > "b"}' a`, `awk 'BEGIN {system("make")}'`, `awk -f x a`, `bin/ls`, `ssh host ls`, `sudo ls`, `$CMD`, `ls | xargs make`,
+	}
+	s.expect(t, "", looking...)
+	s.expect(t, workflow.CodeNotApproved, acting...)
+	s.approvePlan(t, `[{"tool": "Bash", "command": "npm test"}]`)
+	s.expect(t, "", looking...)
+	s.expect(t, workflow.CodeOffPlan, acting...)
+	s.config.Harness = ""
+	s.expect(t, "", looking...)
+}
+
 func TestAStrictPlanBindsCommandsAndPaths(t *testing.T) {
 	t.Parallel()
 	s := newWorkflowScratch(t, "plan_approval: strict\n")

@@ -37,6 +37,9 @@ func (s *Subject) checkPlan(rule Rule, session Session) *call.Finding {
 		}
 		f.Code, f.Scope.Paths, f.Reason = CodeOffPlan, paths, "the approved plan has no step for "+what
 	}
+	if len(s.Analysis.Runs) > 0 && !standing.Approved && !s.readsByShell() {
+		f.Reason += ". Until then, look at files with the tools that read and search, not with the shell"
+	}
 	if standing.News != "" {
 		f.Reason += ". " + standing.News
 	}
@@ -71,11 +74,12 @@ func (s *Subject) needsNoPlan() bool {
 	if len(runs) == 0 {
 		return s.Analysis.Actions == 0 && slices.ContainsFunc(s.Call.Names(), func(name string) bool { return argv.OneOf(looking+"|"+planning, strings.ToLower(name)) })
 	}
-	return slices.ContainsFunc(runs, isPlanCommand) && !slices.ContainsFunc(runs, func(run *effects.Run) bool {
-		isShell := run.Wraps && run.Code != nil && run.Code.File == nil // as in Codex's bash -lc
-		return !isPlanCommand(run) && !isShell && (!argv.OneOf("|echo|printf|cat|cd", run.Name()) || run.Code != nil)
-	})
+	return (s.readsByShell() || slices.ContainsFunc(runs, isPlanCommand)) && s.Analysis.Actions == 0 &&
+		!slices.ContainsFunc(runs, func(run *effects.Run) bool { return !onlyLooks(run) })
 }
+
+// readsByShell reports whether the harness has no tool but its shell to read and search files with.
+func (s *Subject) readsByShell() bool { return s.Call.Harness == "codex" }
 
 func isPlanCommand(run *effects.Run) bool {
 	return run.Name() == "intutic-gate" && run.Args.Fits("plan capture|show|list,plan $") && (run.Code == nil || run.Code.Language == shell.Native)
@@ -158,23 +162,9 @@ func (s *Subject) namedRuns(steps []Step) (named map[*shell.Program]bool, stray 
 		}
 		words := shownWords(s.Analysis.Script, run.Program)
 		named[run.Program] = named[run.Parent] || slices.ContainsFunc(examples, func(example []string) bool { return spells(example, words) })
-		if !named[run.Program] && (run.Actions&^open != 0 || open == 0 && !isPlumbing(run)) {
+		if !named[run.Program] && (run.Actions&^open != 0 || open == 0 && !onlyLooks(run)) {
 			return nil, run
 		}
 	}
 	return named, nil
-}
-
-// isPlumbing recognises what only reads, or only starts programs that are judged themselves.
-func isPlumbing(run *effects.Run) bool {
-	const reading = "ls|pwd|cat|head|tail|tee|grep|rg|wc|sort|uniq|cut|tr|diff|jq|which|stat|file|tree|sleep|date|basename|dirname|cd|echo|printf|true|set|export"
-	const gitReading = "status|diff|log|show|blame|ls-files|rev-parse|grep"
-	switch {
-	case run.Wraps:
-		return run.Code == nil && argv.OneOf("env|time|timeout|nice|command|xargs", run.Name()) || run.Code != nil && run.Code.File == nil && !shell.HasUnknown(run.Code.Text)
-	case run.Code != nil:
-		return false
-	}
-	return argv.OneOf(reading, run.Name()) || run.Name() == "git" && run.Args.Fits(gitReading) || isPlanCommand(run) ||
-		run.Name() == "find" && len(run.Program.Args) > 1 && !slices.Contains(run.Program.Args, "-delete")
 }
