@@ -70,13 +70,15 @@ func (d *draft) aliasByUse() {
 
 func (d *draft) alias(names ...string) {
 	for _, name := range names {
-		if name != d.Tool && !slices.Contains(d.Aliases, name) {
+		if isOwn := name == d.Tool || d.exactCase && strings.EqualFold(name, d.Tool); !isOwn && !slices.Contains(d.Aliases, name) {
 			d.Aliases = append(d.Aliases, name)
 		}
 	}
 }
 
-func (d *draft) isShell() bool { return d.Tool == "Bash" || slices.Contains(d.Aliases, "Bash") }
+func (d *draft) isShell() bool {
+	return strings.EqualFold(d.Tool, "Bash") || slices.Contains(d.Aliases, "Bash")
+}
 
 // callMCP makes the draft a call to an MCP tool that the payload gives in two
 // parts. Approvals go by the name, so the name must hold both.

@@ -194,6 +194,8 @@ func TestOtherSpellingsOfACall(t *testing.T) {
 		`{"cwd":"/home/dev/project","tool":"Bash","input":"{\"command\":\"ls\"}"}`:                                     "run ls",
 		`{"cwd":"/home/dev/project","tool":"Bash","input":"{ \"$make\"; }"}`:                                           `run { "$make"; }`,
 		`{"cwd":"/home/dev/project","tool":"bash","input":{"command":"ls","workdir":"sub"}}`:                           "in sub run ls",
+		`{"cwd":"/home/dev/project","tool":"Read","args":{"path":"a"}}`:                                                "read a",
+		`{"cwd":"/home/dev/project","tool":"Read","parameters":{"path":"a"}}`:                                          "read a",
 		`{"tool":"Bash","input":{"command":"ls"}}`:                                                                     "in /process run ls",
 		`{"cwd":"c:\\Users\\dev","tool":"Read","input":{"file_path":"a.txt"}}`:                                         "read C:/Users/dev/a.txt",
 		`{"cwd":"c:\\Users\\dev","tool":"Read","input":{"file_path":"c:\\Users\\dev\\.ssh\\id_rsa"}}`:                  "read C:/Users/dev/.ssh/id_rsa",
@@ -244,11 +246,13 @@ func TestAnUnreadableCallNamesItsFault(t *testing.T) {
 	gone := elsewhere()
 	gone.Dir = func() (string, error) { return "", errors.New("removed") }
 	for payload, cause := range map[string]string{
-		`[]`:                                    "not an object",
-		`{}`:                                    "names no tool",
-		`{"hook_event_name":"PreToolUse"}`:      "names no tool",
-		`{"tool_name":7}`:                       "names no tool",
-		`{"tool_name":"Bash","tool_input":[1]}`: "not an object",
+		`[]`:                                     "not an object",
+		`{}`:                                     "names no tool",
+		`{"hook_event_name":"PreToolUse"}`:       "names no tool",
+		`{"tool":"Write","file_path":"a"}`:       "in tool_input",
+		`{"tool":"Write","kwargs":{"path":"a"}}`: "in tool_input",
+		`{"tool_name":7}`:                        "names no tool",
+		`{"tool_name":"Bash","tool_input":[1]}`:  "not an object",
 		`{"tool_name":"Bash","tool_input":"{\"command\":\"ls\",\"command\":\"rm\"}"}`:                             "twice",
 		`{"tool_name":"Bash","tool_input":{"command":"ls"}}`:                                                      "send cwd",
 		`{"agent_action_name":"pre_mcp_tool_use","tool_info":{"mcp_tool_name":"x"}}`:                              "server",

@@ -18,6 +18,8 @@ type draft struct {
 	roots *call.Value
 	// mcp is how the harness names MCP tools, where the payload does not give the server.
 	mcp *mcpNaming
+	// exactCase is set where the sender chose the tool's name. A snapshot then tells webfetch from WebFetch.
+	exactCase bool
 	// err is a fault that the dialect found.
 	err error
 }
