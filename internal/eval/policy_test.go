@@ -96,6 +96,31 @@ tools: {run_sql: {sql: query}, sh: {shell: line}, save: {writes: to}}`)
 	})
 }
 
+func TestARuleOnACommandMatchesItsOtherSpellings(t *testing.T) {
+	t.Parallel()
+	s := newScratch(t)
+	s.write(t, ".intutic/policy.yaml", "builtin: {'*': off}")
+	s.write(t, projectPolicy, `rules:
+  - id: mine
+    action: block
+    command: [npm install, pip install, docker compose down, docker-compose kill, make deploy, ./gradlew publish, git push origin main,
+      kubectl delete namespace, helm uninstall, python]`)
+	var cases [][2]string
+	for _, line := range []string{
+		`npm i x`, `npm add -D x`, `pip3 install x`, `pip3.12 install x`, `docker-compose -f a.yml down`, `docker compose kill`, `make -j4 build deploy`, `gmake ENV=prod deploy`,
+		`gradle clean publish`, `git push origin HEAD:main`, `git push origin +main`, `git push origin a:refs/heads/main`, `kubectl delete ns a`, `kubectl delete ns/a`, `helm del a`, `python a.py`,
+	} {
+		cases = append(cases, [2]string{line, "mine"})
+	}
+	for _, line := range []string{
+		`npm run i`, `npm view add`, `pipx install x`, `docker kill x`, `docker-compose up`, `make build test`, `make -n build deploy`, `git push origin main:backup`,
+		`git push origin feature/main`, `kubectl get ns`, `kubectl delete pod a`, `python3 a.py`,
+	} {
+		cases = append(cases, [2]string{line, ""})
+	}
+	s.wantRules(t, cases)
+}
+
 func TestAnExceptionCoversOnlyWhatItNames(t *testing.T) {
 	t.Parallel()
 	s := newScratch(t)

@@ -122,13 +122,14 @@ func (s *Subject) mayRun(examples [][]string) bool {
 		s.byName = map[string][]*effects.Run{}
 		for _, run := range s.Analysis.Runs {
 			if len(run.Program.Args) > 0 {
-				s.byName[run.Name()] = append(s.byName[run.Name()], run)
+				name := family(run.Name())
+				s.byName[name] = append(s.byName[name], run)
 			}
 		}
 	}
 	return slices.ContainsFunc(examples, func(example []string) bool {
 		_, words := splitAssignments(example)
-		return strings.Contains(words[0], "*") || slices.ContainsFunc(s.byName[shell.ProgramName(words[0])], func(run *effects.Run) bool {
+		return strings.Contains(words[0], "*") || slices.ContainsFunc(s.byName[family(shell.ProgramName(words[0]))], func(run *effects.Run) bool {
 			return s.resembles(run, example, false)
 		})
 	})
@@ -176,7 +177,14 @@ func (s *Subject) resembles(run *effects.Run, example []string, exact bool) bool
 			}
 		}
 	}
-	return run.Resembles(words, exact)
+	if run.Resembles(words, exact) {
+		return true
+	}
+	if exact || len(run.Program.Args) == 0 {
+		return false
+	}
+	respelt := respell(words, run)
+	return !slices.Equal(respelt, words) && run.Resembles(respelt, false)
 }
 
 func startsAtHome(word string) bool { return word == "~" || strings.HasPrefix(word, "~/") }
