@@ -106,7 +106,7 @@ func (s Subject) finding(id string, e *effects.Effect) call.Finding {
 	}
 	actor := "this " + call.Shorten(s.Call.Tool, longestCommand) + " call"
 	if e.Run != nil {
-		actor = show(strings.ReplaceAll(e.Run.Line(), "\n", " "))
+		actor = show(strings.ReplaceAll(cmp.Or(e.Run.Written, e.Run.Line()), "\n", " "))
 		if file := e.Run.File; file != nil {
 			actor += " (in " + show(strings.TrimSpace(s.relative(file.Path)+" "+file.Task)) + ")"
 		}

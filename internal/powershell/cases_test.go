@@ -148,6 +148,27 @@ func TestAPolicyCanNameACmdletOrItsCounterpart(t *testing.T) {
 	}
 }
 
+func TestAReasonQuotesTheStatementAsItWasWritten(t *testing.T) {
+	t.Parallel()
+	for command, want := range map[string]string{
+		`Write-Host hi; Remove-Item  ~ -Recurse`:                             "Remove-Item ~ -Recurse ",
+		`Get-ChildItem ~ | Remove-Item -Recurse`:                             "Get-ChildItem ~ | Remove-Item -Recurse ",
+		`if ($a) { ri (Join-Path $HOME '.') -r } else { ls }`:                "ri (Join-Path $HOME '.') -r ",
+		`function f { ls }; f && Get-Content ~\.ssh\id_rsa`:                  `f && Get-Content ~\.ssh\id_rsa `,
+		`cmd /c "echo a & rd /s /q %USERPROFILE%"`:                           "rd /s /q %USERPROFILE% ",
+		`bash -c 'ls; git reset --hard'`:                                     "git reset --hard ",
+		`Remove-Item ~ -Recurse <#` + strings.Repeat("a", 500) + `#> -Force`: "rm -r",
+	} {
+		subject, err := powerShellTool.analyse(command)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if found := builtin.Check(subject); len(found) == 0 || !strings.HasPrefix(found[0].Reason, want) {
+			t.Errorf("%.80s: got %+v, want a reason that starts with %q", command, found, want)
+		}
+	}
+}
+
 func TestLongCodeIsJudgedAndDeepCodeRefused(t *testing.T) {
 	t.Parallel()
 	const wipe = "\nRemove-Item ~ -Recurse"

@@ -31,7 +31,9 @@ func (p *cmdParser) commands(enclosed bool) string {
 			p.at++
 			continue
 		}
-		code.WriteString(joiner + group(p.command(enclosed)))
+		start := p.at
+		command := p.command(enclosed)
+		code.WriteString(joiner + group(recalling(p.text[start:p.at])+command))
 		p.blanks()
 		joiner = "\n"
 		for _, operator := range [...]string{"&&", "||", "|"} {

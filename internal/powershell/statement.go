@@ -7,11 +7,17 @@ import (
 
 // statements reads up to and past closer, or to the end.
 func (p *parser) statements(closer byte) string {
-	return p.sequence(closer).printed()
+	return p.list(closer, func() value {
+		start := p.at
+		v := p.statement()
+		return output(p.spend(recalling(p.text[start:p.at]) + v.printed()))
+	}).printed()
 }
 
 // sequence keeps a lone statement's value as it is, so that ('a') is still a literal.
-func (p *parser) sequence(closer byte) value {
+func (p *parser) sequence(closer byte) value { return p.list(closer, p.statement) }
+
+func (p *parser) list(closer byte, statement func() value) value {
 	var all []value
 	for p.blankLines(); !p.ended(); p.blankLines() {
 		if p.peek() == closer {
@@ -23,7 +29,7 @@ func (p *parser) sequence(closer byte) value {
 			continue
 		}
 		start := p.at
-		if all = append(all, p.statement()); p.at == start {
+		if all = append(all, statement()); p.at == start {
 			p.at++
 		}
 	}
@@ -184,7 +190,7 @@ func (p *parser) functionStatement() string {
 	if p.opens("{") {
 		body = p.statements('}')
 	}
-	code := p.function + "() " + group(parameters+"\n"+body)
+	code := p.function + "() " + group("local "+Written+"\n"+parameters+"\n"+body)
 	p.function = outer
 	return code
 }

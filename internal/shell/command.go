@@ -91,6 +91,7 @@ func (w *walker) emit(args []string) *Program {
 		Parent: w.parent, Remote: w.remote, File: w.file, env: w.env, index: len(w.script.Programs),
 		Exit: w.exit(), Optional: w.bearing.optional || w.halt != running,
 	}
+	p.Written = w.written()
 	for i, arg := range args {
 		if plain := unmark(arg); plain != arg {
 			if p.patterns == nil {

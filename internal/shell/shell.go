@@ -47,6 +47,8 @@ type Script struct {
 
 	unknowns []Unknown
 	walker   walker
+	// hasTranslation is set once PowerShell or cmd code has been read.
+	hasTranslation bool
 }
 
 // New returns an empty script.

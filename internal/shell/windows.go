@@ -36,7 +36,15 @@ func (w *walker) translated(code string, err error) string {
 	if err != nil {
 		w.tooComplex("%v", err)
 	}
+	w.script.hasTranslation = true
 	return code
+}
+
+func (w *walker) written() string {
+	if !w.script.hasTranslation {
+		return ""
+	}
+	return unmark(w.scalar(powershell.Written))
 }
 
 func windowsScript(name string) (Language, bool) {
