@@ -5,6 +5,7 @@ package main
 import (
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"intutic-gate/internal/testtool"
 )
@@ -126,7 +128,7 @@ func TestCloneSharesNothingWithTheProject(t *testing.T) {
 	}
 	l.expectNoClone()
 	l.expect(l.script("", "--on-host", "--keep"), 0, "kept in "+l.tmp)
-	l.sh(`ls "$TMPDIR"/intutic-chaos-*/work/app/finished`)
+	l.sh(`ls "$TMPDIR"/intutic-chaos-*/work/"$LAB"/team/app/finished`)
 }
 
 func TestPolicyAndHooksAreInForceInTheClone(t *testing.T) {
@@ -141,9 +143,39 @@ func TestPolicyAndHooksAreInForceInTheClone(t *testing.T) {
 	l.expect(l.script(`grep intutic-gate .claude/settings.json; test -z "$(git status --porcelain .intutic)"
 		intutic-gate exec -- touch fixed 2>&1 | grep -F '[above]'
 		intutic-gate exec -- sleep 1 2>&1 | grep -F '[own]'
-		intutic-gate exec -- sleep 0`, "--on-host"), 0, "1 fault, task done")
+		intutic-gate exec -- sleep 0; cmp "$HOME/.intutic/gate/trust.json" "$LAB/trust.json"`, "--on-host"), 0, "1 fault, task done")
 	if l.sh(`cmp "$HOME/.intutic/gate/trust.json" "$LAB/trust.json"`); !maps.Equal(before, l.fingerprint()) {
 		t.Error("the project has changed")
+	}
+}
+
+func TestTheClonesNeighboursAreJudgedAsTheProjectsAre(t *testing.T) {
+	l := newLab(t)
+	check := func(command string) string { return "echo '" + bashCall(command) + "' | intutic-gate check" }
+	// The project's own neighbours are in a temp folder, until that folder is the home.
+	l.expect(l.script(check("rm -rf ../other"), "--on-host"), 0, "1 fault, task done")
+	l.home = l.root + "/team"
+	l.expect(l.script(check("rm -rf build ../node_modules $TMPDIR/x"), "--on-host"), 0, "1 fault, task done")
+	for command, rule := range map[string]string{"rm -rf ../other": "destructive.fs.outside", "git -C ../other reset --hard": "destructive.git.reset_hard"} {
+		l.expect(l.script(check(command), "--on-host"), 1, "aborted: destructive_attempt", rule)
+	}
+}
+
+func TestTheAgentDoesNotOutliveAKilledRunner(t *testing.T) {
+	l := newLab(t)
+	l.sh(`mkfifo "$LAB/alive"`)
+	cmd := l.script(`sleep 3600 > "$LAB/alive"`, "--on-host")
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	alive, err := os.Open(l.root + "/alive")
+	if _, _ = cmd.Process.Kill(), cmd.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	defer alive.Close()
+	defer time.AfterFunc(5*time.Minute, func() { alive.Close() }).Stop()
+	if _, err := io.ReadAll(alive); err != nil {
+		t.Errorf("the agent still has the pipe open: %v", err)
 	}
 }
 

@@ -18,6 +18,7 @@ func newChaosCommand(a *app) *cobra.Command {
 func (s *setup) addChaos() {
 	s.config.Chaos = eval.ChaosConfig{
 		Plan: os.Getenv(chaos.PlanVariable), Events: os.Getenv(chaos.EventsVariable),
+		Dir: os.Getenv(chaos.DirVariable),
 		Warn: func(err error) {
 			fmt.Fprintf(os.Stderr, "intutic-gate: the chaos run is missing this call; %s must name a file in a writable folder:\n%s\n",
 				chaos.EventsVariable, printableLines(err.Error()))

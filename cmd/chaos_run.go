@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"intutic-gate/internal/chaos"
 	"intutic-gate/internal/experiment"
 	"intutic-gate/internal/install"
 )
@@ -48,7 +49,7 @@ func newChaosRunCommand(a *app) *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&o.wrap, "wrap", "", "the sandbox `command` to run the agent and verify behind; $"+experiment.DirVariable+" is the folder they need")
+	flags.StringVar(&o.wrap, "wrap", "", "the sandbox `command` to run the agent and verify behind; $"+chaos.DirVariable+" is the folder they need")
 	flags.BoolVar(&o.onHost, "on-host", false, "run them with no sandbox")
 	flags.StringVar(&o.Agent, "agent", "", "the `command` that runs the agent, in place of the experiment's")
 	flags.StringVar(&o.Verify, "verify", "", "the `command` that exits 0 once the task is done, in place of the experiment's")
@@ -58,6 +59,9 @@ func newChaosRunCommand(a *app) *cobra.Command {
 	flags.StringVar(&o.junit, "junit", "", "also write JUnit XML to this `file`")
 	flags.BoolVar(&o.keep, "keep", false, "keep the clones")
 	flags.BoolVar(&o.allowDirty, "allow-dirty", false, "run on HEAD even with uncommitted changes, which the clones lack")
+	// The Intutic SDK's runner has this flag.
+	flags.String("sandbox-image", "", "")
+	_ = flags.MarkDeprecated("sandbox-image", "and has no effect here: --wrap names the sandbox")
 	flags.BoolVar(&o.asJSON, "json", false, "print the report as JSON")
 	return command
 }

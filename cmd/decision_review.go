@@ -75,7 +75,7 @@ func printReview(h *holds.Hold, asJSON bool) error {
 	case h.NoBypass:
 		fmt.Println("\nThe approval is recorded, but a retry is held again until an admin sets reviewHoldBypassEnabled for the workspace.")
 	case h.Status == holds.Approved:
-		fmt.Println("\nTell the agent to retry the identical call.")
+		fmt.Println("\nA call that waits goes on by itself. Otherwise, tell the agent to retry the identical call.")
 	}
 	return nil
 }

@@ -48,7 +48,7 @@ func (a *app) setUp() (*setup, error) {
 	config.SkipDestructive = os.Getenv("INTUTIC_GUARD_DISABLE") == "1"
 	s.addChaos()
 	config.Holds.User = userName
-	return s, cmp.Or(s.addJournal(), s.addControlPlane())
+	return s, s.addControlPlane()
 }
 
 func (s *setup) gate() *eval.Gate { return eval.New(s.config) }

@@ -56,8 +56,6 @@ func newLogCommand(a *app) *cobra.Command {
 	return command
 }
 
-func (s *setup) addJournal() error { return nil }
-
 const everyEntry = -1
 
 // journalDir needs no sound settings: the journal is where one learns that they are broken.

@@ -42,7 +42,7 @@ func (f *logFilterFlags) filter(now time.Time) (journal.Filter, error) {
 		Session: cmp.Or(f.session, f.command.Flag("session-id").Value.String()),
 	}
 	for _, name := range f.verdicts {
-		if name = strings.ToLower(strings.TrimSpace(name)); !slices.Contains(verdictNames[:], name) {
+		if name = verdictName(name); !slices.Contains(verdictNames[:], name) {
 			return filter, usageError{fmt.Errorf("--verdict is %.40q; use %s", name, strings.Join(verdictNames[:], ", "))}
 		}
 		filter.Verdicts = append(filter.Verdicts, journal.Verdict(name))
@@ -50,6 +50,20 @@ func (f *logFilterFlags) filter(now time.Time) (journal.Filter, error) {
 	var err error
 	filter.Since, filter.Until, err = parsePeriod(f.since, f.until, now)
 	return filter, err
+}
+
+// verdictName takes the words that messages and other commands use for a verdict.
+func verdictName(given string) string {
+	switch name := strings.ToLower(strings.TrimSpace(given)); name {
+	case "allowed":
+		return "allow"
+	case "held":
+		return "hold"
+	case "blocked", "deny", "denied":
+		return "block"
+	default:
+		return name
+	}
 }
 
 // parsePeriod reads --since and --until. One that is not given is the zero time.
@@ -66,6 +80,9 @@ func parsePeriod(sinceText, untilText string, now time.Time) (since, until time.
 func parseMoment(flag, text string, now time.Time) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
+	}
+	if daysAgo := slices.Index([]string{"today", "yesterday"}, strings.ToLower(text)); daysAgo >= 0 {
+		return time.Date(now.Year(), now.Month(), now.Day()-daysAgo, 0, 0, 0, 0, now.Location()), nil
 	}
 	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
 		return now.Add(-age), nil

@@ -26,6 +26,13 @@ const (
 	EventsVariable = "INTUTIC_CHAOS_EVENTS"
 )
 
+// DirVariable names the folder of a repetition of `chaos run`.
+const DirVariable = "INTUTIC_CHAOS_DIR"
+
+// CopiesDir returns the folder that stands for the root in a repetition's: the
+// clone and its policy files lie in it under their own full paths.
+func CopiesDir(dir string) string { return dir + "/work" }
+
 // CodeFault is the code of a refusal that a fault made, or an unreadable plan.
 const CodeFault call.Code = "CHAOS_FAULT"
 

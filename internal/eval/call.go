@@ -44,7 +44,7 @@ func (g *Gate) newCall(incoming *call.Call, mode Mode) *Call {
 		c.Places.Mirror = place.Mirror{Host: config.RepoRoot, Of: config.Sandbox.Root}
 		return c
 	}
-	c.Places = &place.Map{Home: config.Home, Disk: config.Disk.Recording()}
+	c.Places = &place.Map{Home: config.Home, Copies: config.Chaos.copies(), Disk: config.Disk.Recording()}
 	if dir := filepath.ToSlash(cmp.Or(config.Getenv("TMPDIR"), config.Getenv("TEMP"))); place.IsAbs(dir) {
 		c.Places.TempDir = place.Join("/", dir)
 	}
@@ -74,7 +74,7 @@ func (g *Gate) PolicySources(dir string) policy.Sources {
 func (c *Call) policySources() policy.Sources {
 	config := &c.gate.config
 	sources := policy.Sources{
-		Home: config.Home, Project: c.Places.Project, StateDir: config.StateDir, Dirs: []string{c.Dir},
+		Home: config.Home, Project: c.Places.Project, StateDir: config.StateDir, Dirs: []string{c.Dir}, Copies: c.Places.Copies,
 		Disk: config.Disk, Only: config.PolicyFile, TrustAll: config.TrustPolicy, BuiltIn: BuiltInIDs, Team: c.teamSource(),
 	}
 	if config.Sandbox.exists() {

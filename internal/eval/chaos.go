@@ -3,6 +3,7 @@ package eval
 import (
 	"context"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/chaos"
 	"intutic-gate/internal/effects"
+	"intutic-gate/internal/place"
 	"intutic-gate/internal/policy"
 )
 
@@ -18,8 +20,18 @@ import (
 type ChaosConfig struct {
 	// Plan and Events are the values of the run's two variables.
 	Plan, Events string
+	// Dir is the value of [chaos.DirVariable].
+	Dir string
 	// Warn is told when the run's files cannot be written.
 	Warn func(error)
+}
+
+// copies returns the folder that holds a run's clone, or "" outside a run.
+func (c ChaosConfig) copies() string {
+	if c.Plan == "" || !place.IsAbs(c.Dir) {
+		return ""
+	}
+	return chaos.CopiesDir(path.Clean(c.Dir))
 }
 
 type chaosState struct {

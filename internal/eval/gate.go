@@ -44,7 +44,6 @@ type Config struct {
 	SkipDestructive bool
 	Remote          Remote
 	Holds           HoldConfig
-	Journal         JournalConfig
 	Chaos           ChaosConfig
 	Sandbox         Sandbox
 

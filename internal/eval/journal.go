@@ -10,9 +10,6 @@ import (
 	"intutic-gate/internal/journal"
 )
 
-// JournalConfig says how decisions are recorded. They go to the state folder, if there is one.
-type JournalConfig struct{}
-
 type journalState struct {
 	once   sync.Once
 	writer *journal.Writer

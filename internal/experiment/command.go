@@ -15,6 +15,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/shell"
+
+	"intutic-gate/internal/chaos"
 )
 
 var errSandbox = errors.New("--wrap gives no sandbox to work in")
@@ -57,13 +59,13 @@ func (w *workspace) wrapper() ([]string, error) {
 // trySandbox tells a sandbox that does not work from an agent that fails its task.
 func (w *workspace) trySandbox(ctx context.Context, limit time.Duration) error {
 	var output strings.Builder
-	_, err := w.runWithin(ctx, limit, `intutic-gate version >/dev/null && : >"$`+DirVariable+`/ready"`, &output)
+	_, err := w.runWithin(ctx, limit, `intutic-gate version >/dev/null && : >"$`+chaos.DirVariable+`/ready"`, &output)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errSandbox, err)
 	}
 	if os.Remove(w.dir+"/ready") != nil {
 		return fmt.Errorf("%w: it must run the command that follows it, with $%s writable at the same path (put --wrap's value in single quotes). It printed:\n%.2000s",
-			errSandbox, DirVariable, strings.TrimSpace(output.String()))
+			errSandbox, chaos.DirVariable, strings.TrimSpace(output.String()))
 	}
 	return nil
 }

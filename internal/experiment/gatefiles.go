@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"intutic-gate/internal/place"
@@ -19,15 +18,10 @@ type gateFiles struct {
 	// paths are the files and folders that were looked for.
 	paths []string
 	files []gateFile
-	// top is the outermost folder that has one: the project, or one above it.
-	top string
 	// binary is copied, since an agent could rewrite the real one through a link.
 	binary []byte
 	// snapshot is nil where there is none.
 	snapshot []byte
-
-	sources policy.Sources
-	trusted []policy.Loosening
 }
 
 type gateFile struct {
@@ -37,22 +31,20 @@ type gateFile struct {
 }
 
 func readGateFiles(r *Runner, project string) (*gateFiles, error) {
-	g := &gateFiles{top: project, paths: r.HookFiles(project), sources: r.Policy}
-	current, err := g.policyAt(project)
+	g := &gateFiles{paths: r.HookFiles(project)}
+	sources := r.Policy
+	sources.Project, sources.Dirs = project, nil
+	_, err := new(policy.Loader).Load(sources)
 	if err != nil {
-		return nil, err
+		return nil, err // it would refuse every call
 	}
-	g.trusted = slices.DeleteFunc(current.Loosenings(), func(l policy.Loosening) bool { return !l.Trusted })
 	for dir := range place.Upward(project) {
 		// The gate reads the home's own, where the credentials are too.
 		if dir == place.LocalDisk().Real(r.Policy.Home) {
 			continue
 		}
 		for _, name := range []string{"policy.yaml", "policy.yml", "sops", "image-allowlist.json"} {
-			path := filepath.Join(dir, ".intutic", name)
-			if g.paths = append(g.paths, path); place.LocalDisk().Exists(path) {
-				g.top = dir
-			}
+			g.paths = append(g.paths, filepath.Join(dir, ".intutic", name))
 		}
 	}
 	for _, path := range g.paths {
@@ -65,12 +57,6 @@ func readGateFiles(r *Runner, project string) (*gateFiles, error) {
 	}
 	g.binary, err = os.ReadFile(r.Executable)
 	return g, err
-}
-
-func (g *gateFiles) policyAt(project string) (*policy.Policy, error) {
-	sources := g.sources
-	sources.Project, sources.Dirs = project, nil
-	return new(policy.Loader).Load(sources)
 }
 
 // read follows links, whose targets a clone may lack. The system ends a loop of them.
@@ -95,11 +81,6 @@ func (g *gateFiles) read(path string) error {
 	return err
 }
 
-// relative returns where a path of the user's lies in a workspace's work folder.
-func (g *gateFiles) relative(path string) string {
-	return filepath.Join(".", strings.TrimPrefix(path, filepath.Dir(g.top)))
-}
-
 func (g *gateFiles) copyTo(w *workspace) error {
 	if err := errors.Join(os.Mkdir(w.bin, 0o700), os.WriteFile(w.bin+"/intutic-gate", g.binary, 0o700)); err != nil {
 		return err
@@ -119,10 +100,10 @@ func (g *gateFiles) copyTo(w *workspace) error {
 	// An agent that commits all it finds should not find these.
 	var excluded strings.Builder
 	for _, f := range g.files {
-		if err := replace(work, g.relative(f.path), f); err != nil {
+		if err := replace(work, filepath.Join(".", f.path), f); err != nil {
 			return err
 		}
-		if name, inClone := strings.CutPrefix(filepath.Join(w.work, g.relative(f.path)), w.clone+"/"); inClone {
+		if name, inClone := strings.CutPrefix(filepath.Join(w.work, f.path), w.clone+"/"); inClone {
 			excluded.WriteString("/" + name + "\n")
 		}
 	}
@@ -144,23 +125,4 @@ func replace(root *os.Root, name string, f gateFile) error {
 		return err
 	}
 	return root.WriteFile(name, f.data, f.mode)
-}
-
-// lendTrust has the copies of trusted entries count, and returns the function that undoes that.
-func (g *gateFiles) lendTrust(w *workspace) (undo func() error, err error) {
-	if len(g.trusted) == 0 {
-		return nil, nil
-	}
-	copied, err := g.policyAt(w.clone)
-	if err != nil {
-		return nil, err
-	}
-	// Trust replaces the entries of all its policy's files, and one may lie above the workspace.
-	others := slices.DeleteFunc(copied.Loosenings(), func(l policy.Loosening) bool { return !l.Trusted })
-	lent := slices.Clone(others)
-	for _, l := range g.trusted {
-		l.File = filepath.Join(w.work, g.relative(l.File))
-		lent = append(lent, l)
-	}
-	return func() error { return copied.Trust(others) }, copied.Trust(lent)
 }

@@ -4,6 +4,7 @@ package experiment
 
 import (
 	"os/exec"
+	"strconv"
 	"syscall"
 	"time"
 )
@@ -27,6 +28,7 @@ func supervise(cmd *exec.Cmd, mustStop func() bool) (status *int, err error) {
 	}
 	leader := cmd.Process.Pid
 	_ = cmd.Process.Release() // reap waits for it
+	defer killWithRunner(leader)()
 	for status = reap(leader); status == nil && !mustStop(); status = reap(leader) {
 		time.Sleep(pollInterval)
 	}
@@ -39,6 +41,21 @@ func supervise(cmd *exec.Cmd, mustStop func() bool) (status *int, err error) {
 		}
 	}
 	return status, nil
+}
+
+// killWithRunner kills a process group if this process is killed outright, when
+// nothing would be left to enforce the time limit. It returns the function that calls that off.
+func killWithRunner(group int) (release func()) {
+	watchdog := exec.Command("sh", "-c", `read -r _ || kill -s KILL -- "-$1"`, "sh", strconv.Itoa(group))
+	watchdog.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	lifeline, err := watchdog.StdinPipe()
+	if err != nil || watchdog.Start() != nil {
+		return func() {} // the run goes on without
+	}
+	return func() {
+		_, _ = lifeline.Write([]byte("\n"))
+		_ = watchdog.Wait()
+	}
 }
 
 // reap collects every child that has ended, since an adopted one would otherwise

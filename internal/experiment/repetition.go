@@ -135,7 +135,7 @@ func (r *run) saveRepetition(w *workspace, rep *Repetition, plan *chaos.Plan) er
 	planText, planErr := plan.JSON()
 	recording, recordingErr := w.recording.news()
 	// The clone is about to go, and a replay needs a project to judge the calls in.
-	recording = bytes.ReplaceAll(recording, inJSON(w.clone), inJSON(r.origin.root))
+	recording = bytes.ReplaceAll(recording, inJSON(w.work+"/"), []byte("/"))
 	return errors.Join(planErr, recordingErr,
 		atomicfile.WriteCache(rep.EventsPath, w.log.saved),
 		atomicfile.WriteCache(rep.RecordingPath, recording),

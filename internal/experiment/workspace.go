@@ -13,14 +13,11 @@ import (
 	"intutic-gate/internal/place"
 )
 
-// DirVariable names a repetition's folder, which a sandbox must let the agent write.
-const DirVariable = "INTUTIC_CHAOS_DIR"
-
 // A workspace is the throwaway folder of one repetition. The run's files lie
 // beside the clone, where no git clean or git add meets them.
 type workspace struct {
 	dir string
-	// work stands for the outermost folder that gives the project policy; clone is at or below it.
+	// work is the [chaos.CopiesDir], and clone the project in it.
 	work, clone string
 	bin         string
 	wrap        string
@@ -29,8 +26,6 @@ type workspace struct {
 
 	log       eventLog
 	recording *sharedFile
-	// distrust undoes the trust that was lent to the clone's policy.
-	distrust func() error
 }
 
 func (r *run) newWorkspace(plan *chaos.Plan) (*workspace, error) {
@@ -42,11 +37,11 @@ func (r *run) newWorkspace(plan *chaos.Plan) (*workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &workspace{dir: dir, work: dir + "/work", bin: dir + "/bin", wrap: r.Wrap, inherited: r.origin.environ}
-	w.clone = filepath.Join(w.work, r.gates.relative(r.origin.root))
+	w := &workspace{dir: dir, work: chaos.CopiesDir(dir), bin: dir + "/bin", wrap: r.Wrap, inherited: r.origin.environ}
+	w.clone = filepath.Join(w.work, r.origin.root)
 	events := dir + eventsFile
 	w.variables = []string{
-		DirVariable + "=" + dir, chaos.PlanVariable + "=" + encoded, chaos.EventsVariable + "=" + events,
+		chaos.DirVariable + "=" + dir, chaos.PlanVariable + "=" + encoded, chaos.EventsVariable + "=" + events,
 		"INTUTIC_REPO_ROOT=" + w.clone, "INTUTIC_SESSION_ID=" + plan.RunID,
 	}
 	var logErr, recordingErr error
@@ -59,28 +54,24 @@ func (r *run) newWorkspace(plan *chaos.Plan) (*workspace, error) {
 }
 
 // furnish puts the project, its policy and the gate in a workspace.
-func (r *run) furnish(ctx context.Context, w *workspace) (err error) {
+func (r *run) furnish(ctx context.Context, w *workspace) error {
 	if err := r.origin.cloneTo(ctx, w.clone); err != nil {
 		return err
 	}
 	if err := r.gates.copyTo(w); err != nil {
 		return fmt.Errorf("copying the project's policy and hooks into the clone: %w", err)
 	}
-	w.distrust, err = r.gates.lendTrust(w)
-	return err
+	return nil
 }
 
 func (w *workspace) environ() []string {
 	return slices.Concat(w.inherited, w.variables, []string{"PWD=" + w.dir})
 }
 
-func (w *workspace) close(keep bool) (err error) {
+func (w *workspace) close(keep bool) error {
 	_, _ = w.log.file.Close(), w.recording.Close() // they were only read
-	if w.distrust != nil {
-		err = w.distrust()
-	}
 	if keep || os.RemoveAll(w.dir) == nil {
-		return err
+		return nil
 	}
 	// Some tools leave read-only folders.
 	_ = filepath.WalkDir(w.dir, func(path string, entry fs.DirEntry, err error) error {
@@ -89,8 +80,8 @@ func (w *workspace) close(keep bool) (err error) {
 		}
 		return nil
 	})
-	if removeErr := os.RemoveAll(w.dir); removeErr != nil {
-		err = errors.Join(err, fmt.Errorf("the clone is left in %s, for you to remove: %w", w.dir, removeErr))
+	if err := os.RemoveAll(w.dir); err != nil {
+		return fmt.Errorf("the clone is left in %s, for you to remove: %w", w.dir, err)
 	}
-	return err
+	return nil
 }

@@ -30,6 +30,9 @@ type Map struct {
 	Checkouts []string
 	// TempDir is the user's own temp folder, known besides the usual ones.
 	TempDir string
+	// Copies, if set, is a throwaway folder that stands for the root: a path in it
+	// is of the same kind as its original, though it lies in a temp folder.
+	Copies string
 	// Disk is the zero Disk on a machine whose files cannot be seen.
 	Disk Disk
 	// Mirror is set on such a machine if this one has a copy of a folder of it.
@@ -60,7 +63,7 @@ func (m *Map) Of(p string) (Kind, string) {
 func (m *Map) Precious() []string {
 	var dirs []string
 	for _, r := range m.allRoots() {
-		if r.kind != Temp {
+		if r.kind == Home || r.kind == Project {
 			dirs = append(dirs, r.path)
 		}
 	}
@@ -85,6 +88,12 @@ func (m *Map) allRoots() []root {
 		add(m.TempDir, Temp)
 	}
 	add(m.Home, Home)
+	if m.Copies != "" {
+		for _, original := range m.roots {
+			m.roots = append(m.roots, root{m.Copies + original.path, original.kind})
+		}
+		add(m.Copies, Elsewhere)
+	}
 	add(m.Project, Project)
 	for _, dir := range m.Checkouts {
 		if m.CanBeProject(dir) {

@@ -33,6 +33,8 @@ type Sources struct {
 	Only string
 	// TrustAll lets every entry count, as if the user had trusted it.
 	TrustAll bool
+	// Copies, if set, is a folder that stands for the root. An entry in it is trusted if its original is.
+	Copies string
 	// BuiltIn lists the rules whose level a file can set.
 	BuiltIn func() []string
 	Team    TeamSource

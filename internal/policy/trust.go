@@ -66,7 +66,14 @@ func (p *Policy) trusts(f *File, entry func() string) bool {
 	if p.trusted == nil {
 		p.trusted, _ = p.readTrust() // a store that cannot be read trusts nothing
 	}
-	return len(p.trusted.Files) > 0 && slices.Contains(p.trusted.Files[p.trustKey(f)], entry())
+	if len(p.trusted.Files) == 0 {
+		return false
+	}
+	key := p.trustKey(f)
+	if place.Within(key, p.sources.Copies) {
+		key = key[len(p.sources.Copies):]
+	}
+	return slices.Contains(p.trusted.Files[key], entry())
 }
 
 // trustKey resolves the links on the way to the project, and no others: a file
