@@ -45,6 +45,7 @@ func rows() []row {
 		sessionRows(typical),
 		workflowRows(typical),
 		controlPlaneRows(typical),
+		journalRows(typical),
 		serveRows(),
 		sdkRows(),
 		tenfold("Deploy of 2,000 manifests", 2000, func(n int) *workload { return check(bash("kubectl apply -f k8s/")).in(manifests(n)) }),

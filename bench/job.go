@@ -35,6 +35,9 @@ type job struct {
 
 func newJob(parent string, argv []string, w *workload, verify func(outcome) error) (*job, error) {
 	space, err := newWorkspace(parent, w.setting.files)
+	if err == nil && w.setting.prepare != nil {
+		err = w.setting.prepare(space)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("making a scratch project: %w", err)
 	}

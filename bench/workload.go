@@ -25,6 +25,8 @@ type driver func(space workspace, argv []string) (outcome, error)
 // A setting is the files around a call, by their path under home/ or project/.
 type setting struct {
 	files map[string]string
+	// prepare, if set, makes what is too large to hold in files.
+	prepare func(workspace) error
 	// proof is a call that only these files refuse. A gate that ignored them would
 	// be fast for the wrong reason.
 	proof *workload
