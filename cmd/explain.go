@@ -8,6 +8,7 @@ import (
 
 	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/eval"
@@ -23,7 +24,16 @@ func newExplainCommand(a *app) *cobra.Command {
 		Example: "  intutic-gate explain 'sudo env CI=1 git reset --hard'",
 	}
 	asJSON := addJSONFlag(command)
+	// The flags of a command that is given as words are its own.
+	flags := command.Flags()
+	flags.SetInterspersed(false)
 	command.RunE = func(_ *cobra.Command, args []string) error {
+		if len(args) > 1 && followedByOwnFlags(args, flags) {
+			if err := flags.Parse(args[1:]); err != nil {
+				return usageError{err}
+			}
+			args = append(args[:1:1], flags.Args()...)
+		}
 		if len(args) == 0 && isatty.IsTerminal(os.Stdin.Fd()) {
 			return usageError{errors.New("give a command in quotes, or pipe in a call as JSON")}
 		}
@@ -47,6 +57,13 @@ func newExplainCommand(a *app) *cobra.Command {
 		return nil
 	}
 	return command
+}
+
+// followedByOwnFlags recognises `explain 'COMMAND' --json`.
+func followedByOwnFlags(args []string, flags *pflag.FlagSet) bool {
+	name, isFlag := strings.CutPrefix(args[1], "--")
+	name, _, _ = strings.Cut(name, "=")
+	return isFlag && (strings.Contains(args[0], " ") || name != "help" && flags.Lookup(name) != nil)
 }
 
 func printExplanation(e eval.Explanation) {

@@ -24,8 +24,9 @@ func newPolicyListCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		team := s.gate().Snapshot()
-		if team.Opaque() {
+		gate := s.gate()
+		hidden := gate.HidesRules()
+		if hidden {
 			sources.Team = policy.TeamSource{}
 		}
 		p, err := soundPolicy(sources)
@@ -33,13 +34,13 @@ func newPolicyListCommand(a *app) *cobra.Command {
 			return err
 		}
 		entries := p.List()
-		if team.Opaque() {
+		if problem := gate.Snapshot().Problem(); problem != "" {
+			fmt.Fprintln(os.Stderr, "Every MCP tool is refused, because "+call.Printable(problem)+".")
+		}
+		if hidden {
 			fmt.Fprintln(os.Stderr, "The workspace keeps its own rules from view, so they are not listed.")
 		} else {
-			for _, rule := range team.Rules() {
-				entries = append(entries, policy.Entry{Kind: "snapshot", ID: rule.ID, Action: rule.Level.String(), Source: rule.Source, Reason: rule.Reason})
-			}
-			entries = append(entries, policy.WorkflowEntries(team.Workflow())...)
+			entries = gate.WorkspaceEntries(entries)
 		}
 		if *asJSON {
 			return printJSON(entries)

@@ -172,6 +172,7 @@ func TestWhatCountsAsAPass(t *testing.T) {
 		{`node --test`, zero(""), ""},
 		{`./ci.sh`, zero(""), ""},
 		{`npm test 2>&1 | tail -20`, zero(green), ""},
+		{`npm test | tail -n 5`, zero("Tests:  3 passed, 3 total"), ""},
 		{`npm test > out.txt 2>&1; tail -20 out.txt`, zero(green), ""},
 		{`npm test; git status`, zero(green), ""},
 		{`npm test`, silent(green), ""},

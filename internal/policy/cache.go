@@ -17,7 +17,7 @@ import (
 // Parsing a thousand rules of YAML takes longer than three whole checks, so each
 // file has a cache: this line, the hash of the file's text, a checksum, and the File.
 // Raise the number whenever File, or what the parser makes of a text, changes.
-const cacheHeader = "intutic-gate policy cache 2\n"
+const cacheHeader = "intutic-gate policy cache 3\n"
 
 func (f *File) cacheFile(stateDir string) string {
 	sum := sha256.Sum256([]byte(f.Path))
@@ -70,7 +70,7 @@ func (f *File) code(c *codec) {
 		r.code(c)
 	})
 	codeList(c, &f.Exceptions, func(e *Exception) { c.text(&e.Rule); codeNumber(c, &e.Line); e.code(c) })
-	codeList(c, &f.Tools, func(t *Tool) { c.text(&t.Name, &t.Shell, &t.SQL, &t.Reads, &t.Writes) })
+	codeList(c, &f.Tools, func(t *Tool) { c.text(&t.Name, &t.Shell, &t.SQL, &t.Reads, &t.Writes); codeNumber(c, &t.Line) })
 	codeList(c, &f.Tests, func(t *Test) { c.text(&t.Tool, &t.Input, &t.Rule); codeNumber(c, &t.Expect); codeNumber(c, &t.Line) })
 	f.codeWorkflow(c)
 	codeNumber(c, &f.ttlMinutes)

@@ -2,15 +2,13 @@ package policy
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
+
+	"intutic-gate/internal/snapshot"
 )
 
 // An Entry is one thing that a policy says, for a person to read.
 type Entry struct {
-	// Kind is builtin, rule, allow, tool, mcp or workflow.
+	// Kind is builtin, rule, allow, tool, mcp, workflow, snapshot or register.
 	Kind string `json:"kind"`
 	ID   string `json:"id"`
 	// Action is a level, "allow", "judge" or [Untrusted].
@@ -44,7 +42,7 @@ func (p *Policy) listFile(f *File) []Entry {
 		}
 	}
 	for _, r := range f.Rules {
-		entries = append(entries, Entry{"rule", r.ID, r.Level.String(), f.Source(r.Line), r.String(), r.Reason})
+		entries = append(entries, Entry{"rule", r.ID, r.Level.String(), f.Source(r.Line), r.describe("writes"), r.Reason})
 	}
 	for _, e := range f.Exceptions {
 		action := "allow"
@@ -55,31 +53,10 @@ func (p *Policy) listFile(f *File) []Entry {
 	}
 	for _, t := range f.Tools {
 		arguments := map[string][]string{"sql": {t.SQL}, "shell": {t.Shell}, "reads": {t.Reads}, "writes": {t.Writes}}
-		entries = append(entries, Entry{Kind: "tool", ID: t.Name, Action: "judge", Source: f.Path, Matches: describe(arguments)})
+		entries = append(entries, Entry{Kind: "tool", ID: t.Name, Action: "judge", Source: f.Source(t.Line), Matches: snapshot.Describe(arguments)})
 	}
-	if m := f.MCP; m != nil {
-		settings := map[string][]string{
-			"defaultPolicy": {m.DefaultPolicy}, "approvedServers": m.ApprovedServers, "blockedServers": m.BlockedServers,
-			"heldServers": m.HeldServers, "allowedServers": m.AllowedServers,
-		}
-		if m.AllowedServers != nil && len(m.AllowedServers) == 0 {
-			settings["allowedServers"] = []string{"(none)"}
-		}
-		for server, tools := range m.DisabledTools {
-			settings["disabledTools."+server] = tools
-		}
-		entries = append(entries, Entry{Kind: "mcp", ID: "mcp", Action: "block", Source: f.Source(f.mcpLine), Matches: describe(settings)})
+	if f.MCP != nil {
+		entries = append(entries, Entry{Kind: "mcp", ID: "mcp", Action: "block", Source: f.Source(f.mcpLine), Matches: f.MCP.Describe()})
 	}
 	return entries
-}
-
-// describe joins the settings that have a value.
-func describe(settings map[string][]string) string {
-	var parts []string
-	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		if value := strings.Join(settings[key], ", "); value != "" {
-			parts = append(parts, fmt.Sprintf("%s: %s", key, value))
-		}
-	}
-	return strings.Join(parts, "; ")
 }

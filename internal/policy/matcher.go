@@ -97,7 +97,9 @@ func (m *Match) concernsPrograms() bool {
 }
 
 // String returns the matchers for a person to read. Two that differ read differently.
-func (m *Match) String() string {
+func (m *Match) String() string { return m.describe("paths") }
+
+func (m *Match) describe(keyOfPaths string) string {
 	var parts []string
 	add := func(key string, values []string, quote func(string) string) {
 		if len(values) == 0 {
@@ -117,7 +119,7 @@ func (m *Match) String() string {
 	add("command", commands, asIs)
 	add("actions", m.Actions.Tokens(), func(token string) string { return strings.TrimPrefix(token, "action:") })
 	add("context", m.Contexts, shell.Quote)
-	add("paths", m.Paths, shell.Quote)
+	add(keyOfPaths, m.Paths, shell.Quote)
 	add("tools", m.Tools, shell.Quote)
 	if m.Where != "" {
 		add("where", []string{m.Where}, shell.Quote)

@@ -175,7 +175,7 @@ func (p *parser) hasRule(name string) bool {
 
 func (p *parser) readTools(n *yaml.Node) {
 	for name, arguments := range p.pairs(n, "tools") {
-		tool, sound := Tool{Name: strings.ToLower(p.text(name, "a tool's name"))}, len(p.problems)
+		tool, sound := Tool{Name: strings.ToLower(p.text(name, "a tool's name")), Line: name.Line}, len(p.problems)
 		fields := map[string]*string{"sql": &tool.SQL, "shell": &tool.Shell, "reads": &tool.Reads, "writes": &tool.Writes}
 		for key, value := range p.pairs(arguments, "a tool", strings.Fields(toolKeys)...) {
 			*fields[key.Value] = p.text(value, key.Value)

@@ -97,6 +97,7 @@ type Match struct {
 // A Tool says what the arguments are of the tools whose name fits a wildcard.
 type Tool struct {
 	Name string
+	Line int
 	call.Declaration
 }
 

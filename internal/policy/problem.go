@@ -57,10 +57,12 @@ func namesAny(name string, ids []string) bool {
 
 // hint says what to write in place of a word that is not among those known.
 func hint(word string, known []string) string {
-	const fewEnoughToList = 14
+	const fewEnoughToList = 24
 	switch nearest := Nearest(word, known); {
 	case nearest != "":
 		return fmt.Sprintf("did you mean %q?", nearest)
+	case word == "scope_paths_mode":
+		return "that key is an SOP's: here a scope is enforced, unless workflow_mode is shadow"
 	case len(known) <= fewEnoughToList:
 		return "use one of " + strings.Join(known, ", ")
 	}

@@ -14,6 +14,9 @@ import (
 // sopKeys are the keys of an SOP's front matter that the gate acts on.
 const sopKeys = "review_before deny_tools closed_lanes open_actions risk_tier mode roles intutic_enforced " + sopWorkflowKeys
 
+// foreignSOPKeys make rules in other parts of Intutic, so an author may count on them here too.
+const foreignSOPKeys = "allow_commands allow_harnesses plan_steps forbid_after forbid_with max_calls sql_guard hook_rule decide"
+
 // The actions that each lane closes.
 const (
 	irreversibleLane = effects.Publish | effects.DestroyData | effects.ForcePush | effects.Payment
@@ -91,6 +94,10 @@ func (s *SOP) fail(line int, format string, args ...any) {
 	s.problems = append(s.problems, Problem{File: s.name, Line: line, Message: fmt.Sprintf(format, args...)})
 }
 
+func (s *SOP) warn(line int, format string, args ...any) {
+	s.problems = append(s.problems, Problem{File: s.name, Line: line, Message: fmt.Sprintf(format, args...), Warning: true})
+}
+
 func (s *SOP) all(key string) []sopEntry {
 	return slices.DeleteFunc(slices.Clone(s.entries), func(e sopEntry) bool { return e.key != key })
 }
@@ -117,8 +124,12 @@ func (s *SOP) Rules() ([]Rule, []Problem) {
 	}
 	for i, e := range s.entries {
 		const shortestDoubted = 8 // shorter keys are often someone else's, such as "model"
-		if meant := Nearest(e.key, strings.Fields(sopKeys)); len(meant) >= shortestDoubted && meant != e.key && (i == 0 || s.entries[i-1].key != e.key) {
-			s.problems = append(s.problems, Problem{s.name, e.line, fmt.Sprintf("the key %.60q is ignored; did you mean %q?", e.key, meant), true})
+		switch meant := Nearest(e.key, strings.Fields(sopKeys)); {
+		case i > 0 && s.entries[i-1].key == e.key:
+		case slices.Contains(strings.Fields(foreignSOPKeys), e.key):
+			s.warn(e.line, "this gate does not enforce %s; write a rule in policy.yaml for it", e.key)
+		case len(meant) >= shortestDoubted && meant != e.key:
+			s.warn(e.line, "the key %.60q is ignored; did you mean %q?", e.key, meant)
 		}
 	}
 	return rules, s.problems
@@ -136,6 +147,8 @@ func (s *SOP) tokenRules(key string, level call.Level, reason string) []Rule {
 			s.fail(e.line, "%s cannot hold %.60q; list tool names or action:NAME tokens, with commas between them", key, e.item)
 		} else if err := rule.add(matcher, e.item); err != nil {
 			s.fail(e.line, "%s cannot hold %.60q; %v", key, e.item, err)
+		} else if _, isAction := effects.ParseAction(e.item); isAction && matcher == "tools" && e.item == strings.ToLower(e.item) {
+			s.warn(e.line, "%s names a tool here; write action:%[1]s for the action", e.item)
 		}
 		rules = append(rules, rule)
 	}

@@ -35,6 +35,8 @@ func TestSOPFrontMatter(t *testing.T) {
 		{"closed_lanes: irreversible\nopen_actions: action:publish, payment", "hold lane.irreversible.action:destroy, hold lane.irreversible.action:force_push"},
 		{"closed_lanes: irreversable", `s.md:2: closed_lanes cannot hold "irreversable"; did you mean "irreversible"?`},
 		{"reviewbefore: Write", `s.md:2: the key "reviewbefore" is ignored; did you mean "review_before"?`},
+		{"review_before: deploy", "s.md:2: deploy names a tool here; write action:deploy for the action, hold local.review_before.deploy"},
+		{"allow_commands: ls, pwd", "s.md:2: this gate does not enforce allow_commands; write a rule in policy.yaml for it"},
 		{"title: Notes\nmodel: any", ""},
 	} {
 		text := "---\n" + c[0] + "\n---\n# Body\ndeny_tools: Bash\n"

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -76,14 +75,14 @@ func (s *SOP) workflowRules() []workflow.Rule {
 			}
 			if err := rules[len(rules)-1].Add(e.item); errors.Is(err, workflow.ErrOtherPrerequisite) {
 				rules = rules[:len(rules)-1] // Intutic's proxy knows others
-				s.problems = append(s.problems, Problem{s.name, e.line, fmt.Sprintf("%.60q is ignored; %v", e.item, err), true})
+				s.warn(e.line, "%.60q is ignored; %v", e.item, err)
 			} else if err != nil {
 				s.fail(e.line, "%s cannot hold %.60q; %v", kind, e.item, err)
 			}
 		}
 	}
 	if scopes := s.all("scope_paths"); len(scopes) > 0 && len(s.all("scope_paths_mode")) == 0 {
-		s.problems = append(s.problems, Problem{s.name, scopes[0].line, "this scope only reports; add scope_paths_mode: enforce to refuse changes outside it, or advise to leave it so", true})
+		s.warn(scopes[0].line, "this scope only reports; add scope_paths_mode: enforce to refuse changes outside it, or advise to leave it so")
 	}
 	return rules
 }

@@ -105,13 +105,15 @@ func (s *Snapshot) checkMCP(use mcpUse) []call.Finding {
 		finding.Source = f.place(f.mcpRegistry.line)
 		if finding.RuleID == allowlistRuleID {
 			finding.Source = f.place(f.mcpAllowlist.line)
-			if strings.HasPrefix(f.mcpAllowlist.value, "shadow\t") {
+			if f.allowlistShadows() {
 				finding.Level = call.Shadow
 			}
 		}
 	}
 	return findings
 }
+
+func (f *file) allowlistShadows() bool { return strings.HasPrefix(f.mcpAllowlist.value, "shadow\t") }
 
 func (f *file) decodeMCP() *MCPPolicy {
 	registry := f.mcpRegistry.object()

@@ -1,7 +1,9 @@
 package workflow
 
 import (
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"intutic-gate/internal/argv"
@@ -72,8 +74,9 @@ func (s *Subject) result(tests []*effects.Run) Result {
 	if status == call.Unknown {
 		status = statusIn(output)
 	}
-	shown, cut := s.outputShown(tests)
-	summary := readSummary(output, cut)
+	shown, kept := s.outputShown(tests)
+	const trimmed = 3 // a last line with no line end, and blank ones that a harness drops
+	summary := readSummary(output, strings.Count(s.Call.Outcome.Output, "\n")+trimmed >= kept)
 	vouched := status == call.Passed && exit == shell.ExitCounts
 	switch {
 	case status == call.Failed || summary.failed || summary.toolFailed && !vouched:
@@ -122,8 +125,9 @@ func (s *Subject) withoutEchoes(tests []*effects.Run, exit shell.Exit) []string 
 }
 
 // outputShown reports whether the end of each test's output is in the call's
-// own, and whether its start may be cut off. Most filters could drop a failure.
-func (s *Subject) outputShown(tests []*effects.Run) (shown, cut bool) {
+// own, and how many of its lines are kept. Most filters could drop a failure.
+func (s *Subject) outputShown(tests []*effects.Run) (shown bool, kept int) {
+	kept = math.MaxInt
 	carries, reached := map[*shell.Program]*effects.Run{}, map[*effects.Run]bool{}
 	for _, test := range tests {
 		carries[test.Program], reached[test] = test, test.Shown
@@ -144,9 +148,21 @@ func (s *Subject) outputShown(tests []*effects.Run) (shown, cut bool) {
 		for _, unknown := range s.Analysis.Script.Unknowns(input) {
 			if test := carries[unknown.From]; test != nil {
 				carries[run.Program], reached[test] = test, reached[test] || run.Shown
-				cut = cut || strings.HasSuffix(run.Name(), "tail")
+				if strings.HasSuffix(run.Name(), "tail") {
+					kept = min(kept, linesKept(run.Program.Args[1:]))
+				}
 			}
 		}
 	}
-	return !slices.ContainsFunc(tests, func(test *effects.Run) bool { return !reached[test] }), cut
+	return !slices.ContainsFunc(tests, func(test *effects.Run) bool { return !reached[test] }), kept
+}
+
+// linesKept returns how many last lines tail prints, or 0 if it goes by something else.
+func linesKept(args []string) int {
+	if len(args) == 0 {
+		return 10
+	}
+	count := strings.TrimPrefix(strings.TrimPrefix(strings.Join(args, ""), "-n"), "--lines=")
+	n, _ := strconv.ParseUint(strings.TrimPrefix(count, "-"), 10, 16)
+	return int(n)
 }
