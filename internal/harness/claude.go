@@ -49,7 +49,10 @@ func (claude) outcome(payload *call.Value, shell bool) call.Outcome {
 	if !shell || !has(response, "stdout") {
 		return returned(response, shell)
 	}
-	output := response.Get("stdout").Text() + response.Get("stderr").Text()
+	output := response.Get("stdout").Text()
+	if stderr := response.Get("stderr").Text(); stderr != "" {
+		output = strings.TrimSuffix(output, "\n") + "\n" + stderr // stdout comes without its last line end
+	}
 	switch {
 	case response.Get("interrupted").IsTrue():
 		return call.Outcome{Status: call.Failed, Output: output}

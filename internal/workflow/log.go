@@ -8,10 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofrs/flock"
 
 	"intutic-gate/internal/atomicfile"
@@ -41,39 +40,43 @@ const passLifetime = 24 * time.Hour
 
 // A testRecord is one test run, and what has happened since it started.
 type testRecord struct {
-	Root   string `json:"root"`
-	Result Result `json:"result"`
+	Root   string
+	Result Result
 	// At is when it ended, or started if it is still running.
-	At time.Time `json:"at"`
+	At time.Time
 	// UseID is that of the report, which may arrive twice.
-	UseID string `json:"useId,omitempty"`
+	UseID string
 	// Changed lists the paths that calls have changed, from Root, and ChangedBy
 	// names a command that changed others.
-	Changed   []string `json:"changed,omitempty"`
-	ChangedBy string   `json:"changedBy,omitempty"`
+	Changed   []string
+	ChangedBy string
 	// Later is set once another call has run.
-	Later bool `json:"later,omitzero"`
-}
-
-const logVersion = 1
-
-type logFile struct {
-	V    int          `json:"v"`
-	Runs []testRecord `json:"runs"`
+	Later bool
 }
 
 // Exists reports whether the session has run any test.
 func (l Log) Exists() bool { return l.file != "" && place.LocalDisk().Exists(l.file) }
 
+func (l Log) lock() *flock.Flock { return flock.New(filepath.Dir(l.file) + ".lock") }
+
 // read returns the runs, oldest first. A file that cannot be read holds none, which meets no rule.
-func (l Log) read() []testRecord {
-	const longest = 8 << 20
-	var stored logFile
-	text, err := place.LocalDisk().ReadFile(l.file, longest)
-	if err != nil || json.Unmarshal([]byte(text), &stored) != nil || stored.V != logVersion {
+func (l Log) read(ctx context.Context) []testRecord {
+	if !l.Exists() {
 		return nil
 	}
-	return stored.Runs
+	lock := l.lock()
+	defer lock.Close()
+	_, _ = lock.TryRLockContext(ctx, time.Millisecond) // without it, the worst is half a file
+	return l.load()
+}
+
+func (l Log) load() []testRecord {
+	const longest = 8 << 20
+	text, err := place.LocalDisk().ReadFile(l.file, longest)
+	if err != nil {
+		return nil
+	}
+	return decodeLog([]byte(text))
 }
 
 // update stores what change makes of the runs. If it cannot, it drops them all,
@@ -95,21 +98,27 @@ func (l Log) write(ctx context.Context, now time.Time, change func([]testRecord)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	lock := flock.New(dir + ".lock")
+	lock := l.lock()
 	if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
 		return err
 	}
 	defer lock.Close()
-	runs := l.read()
+	runs := l.load()
 	if runs == nil {
 		removeExpired(dir, now)
 	}
 	runs = change(runs)
-	text, err := json.Marshal(logFile{logVersion, runs[max(len(runs)-mostRuns, 0):]}, jsontext.AllowInvalidUTF8(true))
+	return overwrite(l.file, encodeLog(runs[max(len(runs)-mostRuns, 0):]))
+}
+
+// overwrite writes in place, since replacing a file makes ext4 and its like wait for the disk.
+func overwrite(file string, text []byte) error {
+	f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|syscall.O_NONBLOCK, atomicfile.Private)
 	if err != nil {
 		return err
 	}
-	return atomicfile.WriteCache(l.file, text)
+	_, err = f.Write(text)
+	return errors.Join(err, f.Truncate(int64(len(text))), f.Close())
 }
 
 func removeExpired(dir string, now time.Time) {
@@ -140,7 +149,7 @@ func (l Log) Start(ctx context.Context, s *Subject) error {
 // Finish notes a call that has run: how its tests ended, and what it changed.
 func (l Log) Finish(ctx context.Context, s *Subject) error {
 	tests, edits := s.testRuns(), s.edits()
-	if len(tests) == 0 && edits.isEmpty() && !slices.ContainsFunc(l.read(), func(run testRecord) bool { return !run.Later && run.Result != Running }) {
+	if len(tests) == 0 && edits.isEmpty() && !slices.ContainsFunc(l.read(ctx), func(run testRecord) bool { return !run.Later && run.Result != Running }) {
 		return nil // most calls bring no news
 	}
 	var result Result

@@ -17,7 +17,7 @@ func (s *Subject) checkPrerequisite(ctx context.Context, rule Rule, log Log) *ca
 	if len(gated) == 0 {
 		return nil
 	}
-	runs, asked := log.read(), map[string]bool{}
+	runs, asked := log.read(ctx), map[string]bool{}
 	// The last in each repository has the most edits before it.
 	for _, run := range slices.Backward(gated) {
 		root := s.rootOf(run)

@@ -122,9 +122,9 @@ func readSummary(lines []string, cut bool) (s summary) {
 	starts := summaryStarts()
 	for i, line := range lines {
 		// Most lines start like no summary does, and end here.
-		_, first := utf8.DecodeRuneInString(line)
-		heads := starts[shapeOf(line[:first])[0]]
-		if heads == nil {
+		first, _ := utf8.DecodeRuneInString(line)
+		heads := starts[string(shapeOfRune(first))[0]]
+		if !slices.ContainsFunc(heads, func(head string) bool { return startAlike(line, head) }) {
 			continue
 		}
 		shape := shapeOf(line)
@@ -147,8 +147,7 @@ func readSummary(lines []string, cut bool) (s summary) {
 }
 
 // summaryStarts returns the text before each wildcard's first *, by its first byte.
-func summaryStarts() map[byte][]string {
-	starts := map[byte][]string{}
+func summaryStarts() (starts [256][]string) {
 	for _, f := range summaryFormats {
 		for _, wildcards := range [...]string{f.counted, f.passed, f.failed, f.empty, f.toolFailed} {
 			for wildcard := range strings.SplitSeq(wildcards, "|") {
@@ -161,6 +160,16 @@ func summaryStarts() map[byte][]string {
 	return starts
 }
 
+// startAlike compares the letters that a line starts with, which are the same in its shape.
+func startAlike(line, head string) bool {
+	for i := 0; i < min(len(line), len(head)) && 'A' <= line[i] && line[i] <= 'z'; i++ {
+		if line[i] != head[i] {
+			return false
+		}
+	}
+	return true
+}
+
 func fits(wildcards, shape string) bool { return wildcards != "" && argv.OneOf(wildcards, shape) }
 
 // shapeOf returns a line with one blank for any run of them, and # for each
@@ -170,22 +179,26 @@ func shapeOf(line string) string {
 	shape.Grow(len(line))
 	last := ' '
 	for _, r := range line {
-		switch {
-		case '0' <= r && r <= '9':
-			r = '#'
-		case r == '#':
-			r = '♯'
-		case r == '|':
-			r = '¦'
-		case r == '\t':
-			r = ' '
-		}
-		if r != last || r != ' ' && r != '#' {
+		if r = shapeOfRune(r); r != last || r != ' ' && r != '#' {
 			shape.WriteRune(r)
 		}
 		last = r
 	}
 	return shape.String()
+}
+
+func shapeOfRune(r rune) rune {
+	switch {
+	case '0' <= r && r <= '9':
+		return '#'
+	case r == '#':
+		return '♯'
+	case r == '|':
+		return '¦'
+	case r == '\t':
+		return ' '
+	}
+	return r
 }
 
 // readCounts reads "3 passed, 1 failed" and "Tests run: 4, Failures: 1" alike.
