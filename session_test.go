@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"intutic-gate/internal/controlplane/controlplanetest"
 	"intutic-gate/internal/session/sessiontest"
 )
 
@@ -88,5 +89,37 @@ func TestFaultsReachASessionsAgent(t *testing.T) {
 				t.Errorf("under %s, %s got %q, want %q", fault, id, a, want)
 			}
 		}
+	}
+}
+
+func TestAnApprovalGivenWhileNoWatcherRunsReleasesThePause(t *testing.T) {
+	t.Parallel()
+	server, plane, h := sessiontest.NewServer(), controlplanetest.Start(), newHoldingHome(t)
+	defer server.Close()
+	defer plane.Close()
+	plane.SetBypassTTL(0)
+	h.env = []string{
+		"INTUTIC_CONTROL_PLANE_URL=" + plane.URL, "INTUTIC_API_KEY=" + controlplanetest.AdminKey,
+		"ANTHROPIC_BASE_URL=" + server.URL, "ANTHROPIC_API_KEY=" + sessiontest.Key,
+	}
+	defer h.run("log", "flush")
+	session := server.Add("sesn_1", sessiontest.Options{})
+	id := session.Bash("touch x")
+	watcher := h.gate("session", "watch", "sesn_1")
+	notes, _ := watcher.StderrPipe()
+	if err := watcher.Start(); err != nil {
+		t.Fatal(err)
+	}
+	var holdID string
+	for lines := bufio.NewScanner(notes); holdID == "" && lines.Scan(); {
+		_, holdID, _ = strings.Cut(lines.Text(), "approve|reject ")
+	}
+	_, _ = watcher.Process.Kill(), watcher.Wait()
+	h.run("decision", "approve", holdID)
+	h.run("session", "poll", "sesn_1", "--hold-timeout", "0")
+	again := session.Bash("touch x")
+	h.run("session", "poll", "sesn_1", "--hold-timeout", "0")
+	if paused, retry := session.Await(id), session.Await(again); paused.Result != "allow" || retry.Result != "deny" {
+		t.Errorf("the paused call got %q, and a second like it %q", paused, retry)
 	}
 }

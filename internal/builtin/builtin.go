@@ -107,6 +107,9 @@ func (s Subject) finding(id string, e *effects.Effect) call.Finding {
 	actor := "this " + call.Shorten(s.Call.Tool, longestCommand) + " call"
 	if e.Run != nil {
 		actor = show(strings.ReplaceAll(cmp.Or(e.Run.Written, e.Run.Line()), "\n", " "))
+		if e.Run.MayFill(secrets.File) {
+			actor = "this " + show(strings.TrimSpace(e.Run.Name()+" command")) // its words are the secret
+		}
 		if file := e.Run.File; file != nil {
 			actor += " (in " + show(strings.TrimSpace(s.relative(file.Path)+" "+file.Task)) + ")"
 		}

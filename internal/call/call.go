@@ -24,6 +24,8 @@ type Call struct {
 	UseID string
 	// AwaitedHolds are those whose review the call has stayed paused for. No payload can set them.
 	AwaitedHolds []string
+	// Paused is set where the call stays paused while it is held, under a UseID that is never reused. No payload can set it.
+	Paused bool
 	// CanAsk is set when the harness can safely put the call to a person itself.
 	CanAsk bool
 	// Ran is set for the report of a call that has already run.

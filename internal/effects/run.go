@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"slices"
 	"strings"
 
 	"intutic-gate/internal/argv"
@@ -53,6 +54,18 @@ func (r *Run) interpret() {
 	}
 	r.followRedirects()
 	r.followOutput()
+}
+
+// MayFill reports whether the command's words may end up in a file that is accepts:
+// it writes one, or feeds a program of a call that does.
+func (r *Run) MayFill(is func(file string) (string, bool)) bool {
+	return slices.ContainsFunc(r.a.Effects, func(e Effect) bool {
+		if e.Kind != Write || e.From != "" || e.Run == nil || e.Run != r && (!r.PrintsKnown || e.Run.Stdin == "") {
+			return false
+		}
+		_, accepted := is(e.Path)
+		return accepted
+	})
 }
 
 // Line returns the command as a person would write it.

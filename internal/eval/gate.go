@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"intutic-gate/internal/call"
+	"intutic-gate/internal/journal"
 	"intutic-gate/internal/place"
 	"intutic-gate/internal/policy"
 	"intutic-gate/internal/secrets"
@@ -122,6 +123,9 @@ func (g *Gate) runTiers(ctx context.Context, d *Decision) {
 func (g *Gate) weigh(ctx context.Context, d *Decision, findings []call.Finding, err error) {
 	for i := range findings {
 		f := &findings[i]
+		if c := d.Call; c.Analysis != nil {
+			f.Reason = journal.WithoutHanded(f.Reason, c.Request, c.Analysis)
+		}
 		if g.config.Observe {
 			f.Level = min(f.Level, call.Warn)
 		}

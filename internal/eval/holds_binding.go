@@ -26,7 +26,17 @@ func (g *Gate) attempt(ctx context.Context, d *Decision, f *call.Finding) holds.
 		}
 		c.holds.binding = holds.Bind(c.Call, c.holds.clusters, c.Places.Disk.Digest())
 	}
-	return holds.Attempt{Binding: c.holds.binding, RuleID: f.RuleID, TTL: c.Policy.ApprovalTTL(), Delivery: deliveryOf(c), Awaited: c.AwaitedHolds}
+	return holds.Attempt{
+		Binding: c.holds.binding, RuleID: f.RuleID, TTL: c.Policy.ApprovalTTL(), Delivery: deliveryOf(c),
+		Awaited: c.AwaitedHolds, PausedCall: pausedID(c),
+	}
+}
+
+func pausedID(c *Call) string {
+	if !c.Paused {
+		return ""
+	}
+	return clean(c.UseID)
 }
 
 func deliveryOf(c *Call) holds.Delivery {
@@ -43,7 +53,7 @@ func (g *Gate) holdRequest(d *Decision) holds.Request {
 	c := d.Call
 	request := holds.Request{
 		Reason: clean(d.Deciding.Reason), Tool: clean(c.Tool), Input: d.Arguments().JSON, Dir: clean(c.Dir),
-		Harness: clean(c.Harness), SessionID: clean(c.SessionID), HoldKey: holds.KeyOf(c.Call),
+		Harness: clean(c.Harness), SessionID: clean(c.SessionID), PausedCall: pausedID(c), HoldKey: holds.KeyOf(c.Call),
 	}
 	request.ToolNameNormalized = clean(request.ToolNameNormalized)
 	for _, name := range c.holds.clusters {

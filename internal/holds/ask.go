@@ -13,6 +13,8 @@ type Attempt struct {
 	Delivery Delivery
 	// Awaited are the holds whose review this very call has waited for.
 	Awaited []string
+	// PausedCall finds such a hold after a restart, by [Request.PausedCall].
+	PausedCall string
 }
 
 // Look returns where the attempt stands. It changes nothing.

@@ -11,7 +11,8 @@ import (
 // control plane writes a bypass only for retries, and by default writes none.
 func (d *Desk) lookAwaited(ctx context.Context, history []*Hold, a Attempt) (Standing, error) {
 	for _, h := range history {
-		if h.Status == Used || !slices.Contains(a.Awaited, h.ID) {
+		waited := slices.Contains(a.Awaited, h.ID) || a.PausedCall != "" && a.PausedCall == h.PausedCall
+		if h.Status == Used || !waited {
 			continue
 		}
 		decision, err := d.Client.Decision(ctx, h.ID)

@@ -79,6 +79,8 @@ type Request struct {
 	User      string   `json:"user,omitempty"`
 	Harness   string   `json:"harness,omitempty"`
 	SessionID string   `json:"sessionId,omitempty"`
+	// PausedCall is the id of the call that opened the hold, if that waits for the review.
+	PausedCall string `json:"pausedCall,omitempty"`
 	// HoldKey is what a control plane knows the call by.
 	controlplane.HoldKey
 }

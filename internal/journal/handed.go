@@ -134,6 +134,13 @@ func mayHandOverSecret(command call.Command) bool {
 	return false
 }
 
+// WithoutHanded hides, in text that may quote a call, the secrets that its programs are handed.
+func WithoutHanded(text string, request call.Request, analysis *effects.Analysis) string {
+	var r redactor
+	r.handed, _ = handedSecrets(request, analysis)
+	return r.withoutHanded(text)
+}
+
 func (r *redactor) withoutHanded(text string) string {
 	for _, secret := range r.handed {
 		if strings.Contains(text, secret) {

@@ -51,7 +51,7 @@ func TestWorkflowKeysInAnSOP(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
 		"scope_paths: /a, b\nscope_paths: c\nscope_paths_mode: on": "block scope_paths.Local SOP: ops/a.md = a, b, c",
-		"scope_paths:\n  - a\nscope_paths_mode: advise":                 "shadow scope_paths.Local SOP: ops/a.md = a",
+		"scope_paths:\n  - a\nscope_paths_mode: advise":            "shadow scope_paths.Local SOP: ops/a.md = a",
 		"scope_paths: a":                                                     "(warning: true): this scope only reports",
 		"plan_approval: required\nmode: shadow":                              "shadow plan_approval.Local SOP: ops/a.md = required",
 		"plan_approval: required\nroles: intern":                             "",

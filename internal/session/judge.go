@@ -103,7 +103,7 @@ func (w *worker) decide(read func() (*call.Call, error)) call.Verdict {
 // call returns the event as the gate takes it.
 // With an error the call is incomplete, but never nil.
 func (e *event) call(sessionID, dir string) (*call.Call, error) {
-	c := &call.Call{Tool: e.tool(), Dir: dir, SessionID: sessionID, Harness: harnessName, UseID: e.ID}
+	c := &call.Call{Tool: e.tool(), Dir: dir, SessionID: sessionID, Harness: harnessName, UseID: e.ID, Paused: true}
 	switch {
 	case e.Name == "" || e.Type == mcpToolUse && e.Server == "":
 		return c, call.Fail(call.CodeUnreadable, "the call does not name its tool in full; try it again")

@@ -7,6 +7,7 @@ import (
 	"intutic-gate/internal/argv"
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/effects"
+	"intutic-gate/internal/secrets"
 	"intutic-gate/internal/shell"
 )
 
@@ -99,6 +100,9 @@ func (s *Subject) offPlan(all []Step) (what string, paths []string) {
 	changes, writers := s.changes(), steps
 	if len(s.Analysis.Runs) > 0 {
 		named, stray := s.namedRuns(steps)
+		if stray != nil && stray.MayFill(secrets.File) {
+			return "writing a secret file with " + call.Shorten(stray.Name(), longestTitle), nil
+		}
 		if stray != nil {
 			return "`" + call.Shorten(stray.Line(), longestPath) + "`", nil
 		}
