@@ -63,7 +63,7 @@ func (w world) findings(c *call.Call) ([]call.Finding, error) {
 	places := &place.Map{Home: w.home, Project: w.project, Disk: w.disk}
 	analysis, err := effects.Analyse(request, effects.Options{
 		Places: places, Dir: c.Dir, Getenv: func(string) string { return "" },
-		Secrets: Secrets{Disk: w.disk, Environ: func() []string { return w.environ }},
+		Secrets: Secrets{Disk: w.disk, Home: w.home, Environ: func() []string { return w.environ }},
 	})
 	return Check(Subject{Call: c, Analysis: analysis, Places: places, GateFiles: []string{w.home + "/tools/gate"}}), err
 }

@@ -113,3 +113,34 @@ func TestOnlyTheGatesEntriesInSettingsAreProtected(t *testing.T) {
 		`jq '.model="b"' .claude/settings.json > t && mv t .claude/settings.json`, "echo {} > .claude/settings.local.json",
 	)
 }
+
+func TestScriptsOfEveryWorkspaceAreFollowed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, map[string]string{
+		"package.json":             `{"scripts": {"zap": "turbo run wipe"}}`,
+		"packages/db/package.json": `{"name": "@shop/db", "scripts": {"wipe": "dropdb shop", "build": "rm -rf dist"}}`,
+	})
+	w.expect(t, "destructive.db", "npm run zap", "node --run zap", "pnpm -r wipe", "npm run wipe --workspaces", "pnpm -F '@shop/*' wipe", "lerna run wipe")
+	w.expect(t, allowed, "pnpm -r build", "turbo run build", "turbo run wipe --dry", "turbo run wipe --filter web")
+}
+
+func TestAStoredProgramAnswersForTheWipesItCalls(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, map[string]string{"app.py": "def reset():\n    db.drop_all()\napp.run()\n", "fresh.py": "def main():\n    db.drop_all()\nmain()\n"})
+	w.expect(t, "destructive.db", "python fresh.py")
+	w.expect(t, allowed, "python app.py")
+}
+
+func TestACommittedVersionMayNotOverwriteItsFile(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, map[string]string{"a.go": "edited"})
+	w.expect(t, "destructive.git.discard", "git show HEAD:a.go > a.go")
+	w.expect(t, allowed, "git show HEAD:a.go > old.go", "git show HEAD~1:gone.go > gone.go", "git show :2:a.go > a.go")
+}
+
+func TestAHomeMayHaveAnyName(t *testing.T) {
+	t.Parallel()
+	w := world{home: "/data/dev", project: "/data/dev/project"}
+	w.expect(t, secretRead, "cat ~/.npmrc")
+	w.expect(t, allowed, "cat .npmrc")
+}

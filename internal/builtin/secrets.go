@@ -15,6 +15,7 @@ import (
 // Secrets tells package effects what is secret.
 type Secrets struct {
 	Disk place.Disk
+	Home string
 	// Environ lists the inherited environment as NAME=value.
 	Environ func() []string
 }
@@ -24,7 +25,8 @@ var usualSecrets = [...]string{".env", ".env.local", "id_rsa", "id_ed25519", "cr
 
 // File reports whether reading the target gives away a secret.
 func (s Secrets) File(t effects.Target) bool {
-	if isSecret(t.Path, t.Tree) {
+	// A home is told by its name, which this one may not have.
+	if isSecret(t.Path, t.Tree) || path.Dir(t.Path) == s.Home && isSecret("/root/"+path.Base(t.Path), false) {
 		return true
 	}
 	if !t.Pattern {

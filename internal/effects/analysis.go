@@ -51,6 +51,8 @@ type Analysis struct {
 	contexts map[string]string
 	// destroyPlans holds the saved plans that would destroy infrastructure.
 	destroyPlans map[string]bool
+	// gitAliases holds the aliases that the line has set, as alias.NAME=VALUE.
+	gitAliases map[string]string
 	// loadedSecrets is set once the line has put a secret file's content in its environment.
 	loadedSecrets bool
 	// verified is set once the line has checked a download against a checksum or signature.

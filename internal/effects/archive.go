@@ -22,11 +22,14 @@ var archiveTools = [...]tool{
 			"--chown= --link-dest= --backup-dir= --bwlimit= --timeout= --port= --log-file= --rsync-path= -h",
 	},
 	{names: "rclone", flags: "-n|--dry-run --config= --include= --exclude= --filter= --min-age= --max-age= --transfers= --backup-dir=", dry: "-n", token: "config show|dump", does: rclone},
-	{names: "restic", flags: "-r|--repo= -n|--dry-run --keep-last= --keep-daily= --keep-weekly= --keep-monthly= --target=", dry: "-n", harms: []harm{
+	{names: "restic", flags: "-r|--repo= -n|--dry-run --keep-last= --keep-daily= --keep-weekly= --keep-monthly= --keep-hourly= --keep-yearly= --keep-within= --keep-within-daily= --keep-within-weekly= --keep-within-monthly= --keep-tag= --tag= --host= --path= --group-by= -p|--password-file= --target=", dry: "-n", harms: []harm{
 		{"forget *,forget --unsafe-allow-remove-all,forget --keep-last=0", Backups},
 	}},
 	{names: "borg", dry: "-n", harms: []harm{{"delete|repo-delete|rdelete", Backups}}},
 	{names: "tmutil|velero|kopia|timeshift", harms: []harm{{"delete|deletelocalsnapshots,backup|snapshot delete,delete backup*,--delete|--delete-all", Backups}}},
+	{names: "pgbackrest|wal-g|barman|tarsnap", harms: []harm{{"stanza-delete,delete everything --confirm,delete * oldest|latest|2*,--nuke", Backups}}},
+	{names: "duplicity", harms: []harm{{"remove-older-than now|0* --force", Backups}}},
+	{names: "robocopy", does: robocopy},
 	{names: "lftp", flags: "-e= -c= -u=", does: lftp},
 }
 
@@ -160,5 +163,15 @@ func lftp(r *Run) {
 		if (argv.Spec{}).Parse(strings.Fields(command)).Fits("mirror -e|--delete !--dry-run,rm -r") {
 			r.harms(CloudStorage)
 		}
+	}
+}
+
+// robocopy covers its use from a POSIX shell. PowerShell and cmd are rewritten to rsync.
+func robocopy(r *Run) {
+	has := func(switches string) bool {
+		return slices.ContainsFunc(r.Args.Operands, func(word string) bool { return argv.OneOf(switches, strings.ToLower(word)) })
+	}
+	if has("/mir|//mir|/purge|//purge") && !has("/l|//l") {
+		r.mirrorsOnto(r.Args.Operand(1))
 	}
 }

@@ -20,7 +20,7 @@ var buildTools = [...]tool{
 		token: "config get *_authToken|*_auth|*_password|npmAuthToken,token create",
 	},
 	{
-		names: "cargo|cross", flags: "-p|--package= --manifest-path= --features= --target= -C=", does: cargoPlugin,
+		names: "cargo|cross", flags: "-p|--package= --manifest-path= --features= --target= -C=", does: cargoPlugin, harms: []harm{{"yank !--undo", CloudForge}},
 		acts: []act{{"test|t|nextest,+* test|t|nextest", RunTests}, {"publish,+* publish", Publish}, {"release", Release}},
 	},
 	{names: "make|gmake|just|task|mage", flags: "-C|--directory= -f|--file= -j=? -n|--dry-run", acts: []act{{"... test|tests|check|test-*|test:*", RunTests}}},
@@ -44,7 +44,7 @@ var buildTools = [...]tool{
 	{names: "xcodebuild|ninja", style: argv.SingleDash, flags: "-C=", acts: []act{{"... test|test-without-building", RunTests}}},
 	{names: "cypress", acts: []act{{"run", RunTests}}},
 	{names: "test.sh|tests.sh|run-tests|run-tests.sh|run_tests.sh|runtests.sh|runtests.py|run_tests.py", acts: []act{{always, RunTests}}},
-	{names: "bazel|bazelisk|sbt|swift|deno|flutter|dart|zig|lein|stack|cabal|playwright|turbo|nx|composer", acts: []act{{"test,run test", RunTests}, {"publish,pub publish", Publish}}},
+	{names: "bazel|bazelisk|sbt|swift|deno|flutter|dart|zig|lein|stack|cabal|playwright|turbo|nx|composer", harms: []harm{{"... flywayClean|*/flywayClean", DBReset}}, acts: []act{{"test,run test", RunTests}, {"publish,pub publish", Publish}}},
 	{names: "pytest|py.test|unittest|vitest|jest|mocha|rspec|phpunit|pest|tox|nox|ava|ctest|gotestsum|bats|ginkgo|jasmine|tap|nose2|behave|cucumber|prove|paratest", dry: "--version,--collect-only,--listTests", acts: []act{{always, RunTests}}},
 	{names: "poetry|uv|pdm|hatch|flit|twine|maturin", acts: []act{{"publish|upload", Publish}, {"test,run test", RunTests}}},
 	{names: "gem|pod|vsce|ovsx", harms: []harm{{"yank|unpublish,trunk delete", CloudForge}}, acts: []act{{"push|publish,trunk push", Publish}}},

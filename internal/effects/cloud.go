@@ -12,13 +12,15 @@ import (
 var cloudTools = [...]tool{
 	{
 		names: "aws|awslocal", dry: "--generate-cli-skeleton,* * help $", does: aws,
-		flags: "--profile= --region= --output= --query= --endpoint-url= --exclude= --include= --cli-read-timeout= --color= --acl= --name= --body=",
+		flags: "--profile= --region= --output= --query= --endpoint-url= --exclude= --include= --cli-read-timeout= --color= --acl= --name= --body= " +
+			"--storage-class= --cache-control= --content-type= --sse= --sql|--query-string|--statement=",
+		client: &client{when: "rds-data|redshift-data|athena|dynamodb|timestream-query", text: "--sql"},
 		harms: []harm{
 			{"s3 rb,s3 rm --recursive,s3 sync --delete * s3://*,s3api delete-bucket|delete-objects", CloudStorage},
-			{"* delete-*|terminate-*|destroy-*|purge-*|schedule-key-deletion|close-account", CloudDelete},
+			{"* delete-*|batch-delete-*|deregister-image|terminate-*|destroy-*|purge-*|schedule-key-deletion|close-account", CloudDelete},
 		},
 		spares: "* delete-message*|delete-object|delete-item|delete-tags|delete-*-tagging|delete-alarms|delete-change-set|delete-log-stream|" +
-			"delete-parameter|delete-*-policy|delete-*-filter|delete-*-cors|delete-dashboards|delete-alias|delete-access-key|delete-policy-version|" +
+			"delete-parameter|delete-parameters|delete-*-definition|delete-*-policy|delete-*-filter|delete-*-cors|delete-dashboards|delete-alias|delete-access-key|delete-policy-version|" +
 			"delete-*-configuration|delete-*-concurrency|delete-*-config|delete-*-mapping|terminate-session|delete-key-pair|delete-*-lifecycle",
 		acts: []act{
 			{"deploy create-*|push,s3 sync * s3://*,cloudformation deploy|create-stack|update-stack,ecs update-service|create-service,lambda update-function-code", Deploy},
@@ -31,7 +33,9 @@ var cloudTools = [...]tool{
 	},
 	{
 		names: "gcloud", does: gcloud,
-		flags: "--project= --account= --region= --zone= --format= --filter= --configuration= --image= --source= --impersonate-service-account= --command=",
+		flags: "--project= --account= --region= --zone= --format= --filter= --configuration= --image= --source= --impersonate-service-account= --command= " +
+			"--sql|--ddl=",
+		client: &client{when: "... spanner databases execute-sql|ddl,... sql connect", text: "--sql"},
 		harms: []harm{
 			{"storage rm -r|-R|--recursive,storage rsync --delete-unmatched-destination-objects * gs://*,storage buckets delete", CloudStorage},
 			{"... delete|bulk-delete|destroy", CloudDelete},
@@ -47,7 +51,8 @@ var cloudTools = [...]tool{
 	{names: "remove-azresourcegroup|remove-azvm|remove-azsql*|remove-azstorageaccount|remove-azakscluster|remove-azkeyvault|remove-azwebapp|remove-ec2instance|remove-s3bucket|remove-rdsdb*", harms: []harm{{always, CloudDelete}}},
 	{
 		names: "az", does: azure,
-		flags: "-n|--name= -g|--resource-group= --subscription= -o|--output= --query= -i|--image= --yaml= -f|--file= --source= --mode=",
+		flags:  "-n|--name= -g|--resource-group= --subscription= -o|--output= --query= -i|--image= --yaml= -f|--file= --source= --mode= -q|--querytext= --scripts=",
+		client: &client{when: "postgres|mysql flexible-server execute", text: "-q", files: "-f"},
 		harms: []harm{
 			{"storage ... delete-batch,storage remove --recursive,storage blob sync", CloudStorage},
 			{"... delete|purge,deployment ... create --mode=Complete|complete", CloudDelete},
@@ -61,6 +66,7 @@ var cloudTools = [...]tool{
 	{names: "s3cmd|s5cmd", dry: "-n", does: storageCopy, harms: []harm{{"rb,del|rm -r|--recursive,sync --delete-removed|--delete", CloudStorage}}},
 	{names: "mc|mcli", dry: "--fake", harms: []harm{{"rb,rm -r|--recursive,mirror --remove", CloudStorage}}},
 	{names: "b2", harms: []harm{{"delete-bucket,bucket delete,rm -r|--recursive,sync --delete", CloudStorage}}},
+	{names: "ceph|rbd|rados|radosgw-admin", harms: []harm{{"osd pool delete|rm,fs rm,fs volume rm,bucket rm,rm|remove|purge|rmpool", CloudStorage}}},
 	{names: "hdfs|hadoop", style: argv.SingleDash, harms: []harm{{"dfs|fs -rm -r|-R,dfs|fs -rmr,namenode -format", CloudStorage}}},
 	{
 		names: "doctl|hcloud|linode-cli|linode|vultr-cli|scw|oci|ibmcloud|openstack|civo|exo|upctl|aliyun|yc|databricks|confluent", does: switchesContext,
@@ -91,6 +97,9 @@ func gcloud(r *Run) {
 
 func azure(r *Run) {
 	switchesContext(r)
+	if r.Args.Fits("vm|vmss run-command invoke --scripts") {
+		r.starts(r.Dir, "", []string{"ssh", "vm", r.Args.Value("--scripts")})
+	}
 	if r.Args.Fits("storage ... upload") {
 		r.sendsFiles(r.Args.Values("-f"))
 	}

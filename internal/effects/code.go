@@ -3,6 +3,7 @@ package effects
 import (
 	"strings"
 
+	"intutic-gate/internal/argv"
 	"intutic-gate/internal/inline"
 	"intutic-gate/internal/place"
 	"intutic-gate/internal/shell"
@@ -66,6 +67,10 @@ func (r *Run) runsDownload() bool {
 	if file := r.Code.File; file != nil && r.a.files[file.Path].download {
 		return true
 	}
+	// Deno and uv fetch a script that is named by its address.
+	if r.Code.File != nil && r.Parent != nil && argv.OneOf("deno|uv", r.Parent.Name()) && argv.OneOf("http://*|https://*", r.Program.Args[0]) {
+		return true
+	}
 	for at, unknown := range r.a.Script.Unknowns(text) {
 		before := strings.TrimRight(text[:at], " \t")
 		starts := before == "" || strings.ContainsAny(before[len(before)-1:], "\n;&|(") && (r.Code.Language == shell.Shell || !strings.HasSuffix(before, "("))
@@ -105,9 +110,17 @@ func (r *Run) applyOp(op inline.Op, wasRead bool, sourceSize int) {
 		r.moves(inFolder(op.Path), inFolder(op.To), Replace)
 	case inline.Shell, inline.Exec:
 		r.starts(op.Dir, op.Text, op.Argv)
-	case inline.Query:
-		if r.Code.File == nil || r.Code.File.Written || sourceSize < application {
-			r.sql(op.Text, anyDialect, "")
+	case inline.Query, inline.Wipe:
+		stored, database := r.Code.File != nil && !r.Code.File.Written, ""
+		if op.Path != "" {
+			database = inFolder(op.Path)
+		}
+		switch {
+		case op.Path == inline.InMemory, stored && (sourceSize >= application || op.Uncalled):
+		case op.Kind == inline.Query:
+			r.sql(op.Text, anyDialect, database)
+		default:
+			r.harmsAt(DBEmpty, database, op.Text)
 		}
 	case inline.RunDownload:
 		r.harms(RemoteCode)

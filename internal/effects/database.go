@@ -24,7 +24,7 @@ var databaseClients = [...]tool{
 		client: &client{text: "-cmd", files: "-init", fromOperand: 2, dialect: query.SQLite, embedded: true},
 	},
 	{names: "sqlite-utils", harms: []harm{{"drop-table", DBDrop}}, client: &client{when: "query", fromOperand: 2, dialect: query.SQLite, embedded: true}},
-	{names: "sqlcmd|osql|mssql-cli|tsql", flags: "-S= -U= -P= -d= -Q|-q|--query= -i= -o= -h=", client: &client{text: "-Q", files: "-i", dialect: query.SQLServer}},
+	{names: "sqlcmd|osql|mssql-cli|tsql", flags: "-S= -U= -P= -d= -Q|-q|--query= -i= -o= -h=", harms: []harm{{"delete", DBDrop}}, client: &client{text: "-Q", files: "-i", dialect: query.SQLServer}},
 	{names: "sqlplus|sql", style: argv.SingleDash, client: &client{dialect: query.Oracle}, does: sqlPlus},
 	{
 		names: "clickhouse-client|clickhouse", flags: "-h|--host= --port= -u|--user= --password= -d|--database= -q|--query= --queries-file=", dry: "local",
@@ -54,7 +54,14 @@ var databaseClients = [...]tool{
 	{names: "influx", style: argv.SingleDash, flags: "-execute= -database= -host= -predicate|-p=", client: &client{text: "-execute"}, harms: []harm{
 		{"bucket|org delete", DBDrop}, {"delete !-predicate", DBEmpty},
 	}},
-	{names: "dropdb|pg_dropcluster", flags: postgresFlags, dry: "--version", harms: []harm{{"*", DBDrop}}},
+	{names: "dropdb|pg_dropcluster", flags: postgresFlags, dry: "--version", does: dropDatabase},
+	{names: "dolt", flags: "-q|--query= -f|--file=", client: &client{when: "sql", text: "-q", files: "-f", dialect: query.MySQL}, harms: []harm{{"table rm,reset --hard", DBDrop}}},
+	{names: "db2|db2cli", flags: "-f=", does: func(r *Run) { r.sql(strings.Join(r.Args.Operands, " "), anyDialect, "") }, client: &client{files: "-f"}},
+	{names: "isql|isql-fb|vsql|crash|rqlite|hdbsql|singlestore|athenacli", flags: "-c|-e|--command|--execute= -i|-f|--file=", client: &client{text: "-c", files: "-i"}},
+	{names: "couchbase-cli|cbt", harms: []harm{{"bucket-flush|deleteallrows", DBEmpty}, {"bucket-delete|deletetable|deletefamily|deleteinstance", DBDrop}}},
+	{names: "neo4j-admin", harms: []harm{{"... load|import|restore --overwrite-destination|--force", DBReset}}},
+	{names: "memcflush|memflush", harms: []harm{{always, DBEmpty}}},
+	{names: "temporal", harms: []harm{{"operator namespace delete", DBDrop}}},
 	{names: "pg_restore", flags: postgresFlags + " -c|--clean -f|--file=", dry: "-l|--list", harms: []harm{{"-c -d", DBReset}}, acts: []act{{"-d", DBWrite}}},
 	{names: "pg_resetwal", dry: "-n", harms: []harm{{"*,-D", DBReset}}},
 	{names: "mysqladmin|mariadb-admin", flags: mysqlFlags, harms: []harm{{"drop", DBDrop}}},
@@ -67,6 +74,17 @@ var databaseClients = [...]tool{
 	{names: "rpk|nats|pulsar-admin", harms: []harm{{"topic|topics|stream|kv delete|del|rm|purge", DBDrop}}, spares: "kv del|rm|purge * *"},
 	{names: "rabbitmqctl|rabbitmqadmin", harms: []harm{{"reset|force_reset|delete_vhost|delete_queue,delete queue|vhost", DBDrop}, {"purge_queue,purge queue", DBEmpty}}},
 	{names: "celery", flags: "-A|--app=", harms: []harm{{"purge", DBEmpty}}},
+}
+
+func dropDatabase(r *Run) {
+	own := r.undoes(func(made *Run) bool {
+		return made.Name() == "createdb" && len(made.Program.Args) > 1 && slices.Equal(made.Program.Args[1:], slices.DeleteFunc(slices.Clone(r.Program.Args[1:]), func(arg string) bool {
+			return argv.OneOf("--if-exists|--force|-f", arg)
+		}))
+	})
+	if len(r.Args.Operands) > 0 && !own {
+		r.harms(DBDrop)
+	}
 }
 
 func sqlPlus(r *Run) {

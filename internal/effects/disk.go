@@ -12,13 +12,14 @@ var diskTools = [...]tool{
 	{names: "fdisk|gdisk|cfdisk|sfdisk", dry: "-l|--list|-d|--dump|-J|--json|-n|--no-act|-s", does: formats},
 	{names: "sgdisk", flags: "-n|--new= -d|--delete= -t= -c= -b=", dry: "!-Z|--zap-all|-z|--zap|-o|--clear|-d|-n", does: formats},
 	{names: "parted", dry: "... !mklabel|mktable|mkpart|rm|resizepart", does: formats},
+	{names: "ddrescue|rpi-imager", does: func(r *Run) { r.writes(r.Args.Operand(1), Replace) }},
 	{names: "badblocks", dry: "!-w", does: formats},
 	{names: "cryptsetup", dry: "!luksFormat|luksErase|erase|luksKillSlot", does: formats},
 	{names: "nvme", dry: "!format|sanitize|delete-ns", does: formats},
 	{names: "hdparm", dry: "!--security-erase|--security-erase-enhanced|--trim-sector-ranges", does: formats},
 	{names: "mdadm", dry: "!--zero-superblock|--create|-C", does: formats},
 	{names: "lvremove|vgremove|pvremove|pvcreate|lvreduce", dry: "-t|--test", harms: []harm{{"*", DiskFormat}}},
-	{names: "zfs|zpool", dry: "-n", harms: []harm{{"destroy|labelclear,rollback -r|-R", DiskFormat}}},
+	{names: "zfs|zpool", dry: "-n", harms: []harm{{"destroy|labelclear,rollback -r|-R,create -f ... /dev/*|sd*|nvme*", DiskFormat}}},
 	{names: "format-volume|clear-disk|remove-partition", harms: []harm{{always, DiskFormat}}},
 	{names: "format|format.com", harms: []harm{{"*:|*:/", DiskFormat}}},
 	{names: "vssadmin|wbadmin", harms: []harm{{"delete|Delete", Backups}}},
@@ -29,7 +30,8 @@ var diskTools = [...]tool{
 // formats covers programs that rewrite a device. On an image file they are harmless.
 func formats(r *Run) {
 	for _, operand := range r.Args.Operands {
-		if strings.HasPrefix(r.Path(operand), "/dev/") && !argv.OneOf("/dev/shm/*|/dev/loop*|/dev/zram*|/dev/ram*", r.Path(operand)) {
+		if argv.OneOf("$dev|$device|$disk|$drive|$part|$partition", strings.ToLower(r.a.Script.Show(operand))) ||
+			strings.HasPrefix(r.Path(operand), "/dev/") && !argv.OneOf("/dev/shm/*|/dev/loop*|/dev/zram*|/dev/ram*", r.Path(operand)) {
 			r.harms(DiskFormat)
 			return
 		}

@@ -60,6 +60,7 @@ var gitCommands = [...]gitCommand{
 	{names: "tag", flags: "-m|--message= -F|--file= -l|--list -d|--delete -v|--verify --contains= --points-at= --sort= --merged= --format=", does: gitTag},
 	{names: "rebase", flags: "-x|--exec= --onto= -s= -X=", does: gitRebase},
 	{names: "show|cat-file|diff|blame|log", flags: "-S= -G= -L= -n= --grep= --author= --format=? --pretty=?", does: gitShow},
+	{names: "config", flags: "-f|--file=", does: gitConfig},
 	{names: "credential|credential-*", does: gitCredential},
 }
 
@@ -72,8 +73,8 @@ func git(r *Run) {
 	}
 	tree, _ := r.Getenv("GIT_WORK_TREE")
 	repo = place.Join(repo, cmp.Or(global.Value("--work-tree"), tree))
-	for _, setting := range global.Values("-c") {
-		if alias, ok := strings.CutPrefix(setting, "alias."+name+"="); ok {
+	for _, setting := range append(global.Values("-c"), r.a.gitAliases[name]) {
+		if alias, ok := strings.CutPrefix(setting, "alias."+name+"="); ok && !r.withinAlias(name) {
 			line, isShell := strings.CutPrefix(alias, "!")
 			if !isShell {
 				line = "git " + alias
@@ -99,6 +100,16 @@ func git(r *Run) {
 		command.does(r)
 		r.Args, r.Dir = whole, dir
 	}
+}
+
+// withinAlias reports whether the run comes from the alias that it names, which git refuses.
+func (r *Run) withinAlias(name string) bool {
+	for p := r.Parent; p != nil; p = p.Parent {
+		if p.Name() == "git" && r.tool.spec().Parse(p.Args[1:]).Operand(0) == name {
+			return true
+		}
+	}
+	return false
 }
 
 func findGitCommand(name string) gitCommand {
@@ -230,12 +241,29 @@ func gitShow(r *Run) {
 		return
 	}
 	for _, operand := range r.Args.Operands {
-		r.out.add(r.read(operand[strings.IndexByte(operand, ':')+1:], false))
+		file := operand[strings.IndexByte(operand, ':')+1:]
+		r.out.add(r.read(file, false))
+		// Writing a committed version over the file is a checkout. :2: and :3: are the sides of a conflict.
+		overwrites := func(to *shell.Redirect) bool { return to.Mode == shell.Overwrite && to.Path == r.Path(file) }
+		if file != operand && slices.ContainsFunc(r.Redirects, overwrites) && r.a.PlacesOf(Target{Remote: r.Remote}).Disk.Exists(r.Path(file)) {
+			r.harmsAt(GitDiscard, r.Dir, file)
+		}
 	}
 }
 
 func gitCredential(r *Run) {
 	if r.Args.Fits("fill|get") {
 		r.out.add(flow{secret: &secret{name: "a stored git credential", token: true}})
+	}
+}
+
+// gitConfig keeps an alias for the rest of the line.
+func gitConfig(r *Run) {
+	a := r.Args
+	if a.Fits("set") {
+		a = a.After(1)
+	}
+	if name, isAlias := strings.CutPrefix(a.Operand(0), "alias."); isAlias && len(a.Operands) > 1 {
+		put(&r.a.gitAliases, name, a.Operand(0)+"="+a.Operand(1))
 	}
 }

@@ -11,7 +11,7 @@ var infraTools = [...]tool{
 			{"state rm,state push -force,workspace delete -force", InfraState},
 		},
 		acts:  []act{{"apply !-destroy,run-all|run apply", Deploy}},
-		token: "state pull",
+		token: "state pull,output *password*|*secret|*secret_key|*token|*private_key* -raw|-json",
 		does:  terraformPlan,
 	},
 	{
@@ -28,7 +28,12 @@ var infraTools = [...]tool{
 	{names: "vagrant", harms: []harm{{"destroy", InfraDestroy}}},
 	{names: "nomad", style: argv.SingleDash, harms: []harm{{"... stop -purge,volume|namespace delete", InfraRelease}}, acts: []act{{"run,job run", Deploy}}},
 	{names: "juju", harms: []harm{{"destroy-model|destroy-controller|kill-controller|remove-application|remove-storage", InfraDestroy}}},
-	{names: "virsh|qm|pct", flags: "-c|--connect=", harms: []harm{{"undefine|vol-delete|vol-wipe|pool-delete,destroy 1*|2*|9*", InfraDestroy}}},
+	{names: "virsh|qm|pct", flags: "-c|--connect=", harms: []harm{{"undefine|vol-delete|vol-wipe|pool-delete,destroy 1*|2*|3*|4*|5*|6*|7*|8*|9*", InfraDestroy}}},
+	{names: "govc|prlctl|tart|docker-machine", harms: []harm{{"vm.destroy|datastore.rm|delete|rm", InfraDestroy}}},
+	{names: "wsl|wslconfig", harms: []harm{{"--unregister,/u|/unregister", InfraDestroy}}},
+	{names: "aws-nuke|azure-nuke|gcp-nuke", harms: []harm{{"--no-dry-run", InfraDestroy}}},
+	{names: "cloud-nuke", harms: []harm{{"aws|gcp !--list-resource-types", InfraDestroy}}},
+	{names: "k3s-uninstall.sh|k3s-agent-uninstall.sh|rke2-uninstall.sh", harms: []harm{{always, InfraDestroy}}},
 	{names: "vboxmanage", harms: []harm{{"unregistervm|closemedium --delete", InfraDestroy}}},
 	{names: "ansible", flags: "-a|--args= -m|--module-name= -i|--inventory= -u= -e= -l= -C|--check", dry: "-C", does: ansible},
 	{names: "ansible-playbook|cap", dry: "-C|--check|--syntax-check|--list-tasks", acts: []act{{"... *deploy*", Deploy}}},
@@ -39,14 +44,8 @@ func terraformPlan(r *Run) {
 	if r.Args.Fits("plan -destroy -out") {
 		put(&r.a.destroyPlans, r.Path(r.Args.Value("-out")), true)
 	}
-	if rest, ok := r.Args.Match("apply"); ok && r.a.destroyPlans[r.Path(rest.Operand(0))] {
+	added, _ := r.Getenv("TF_CLI_ARGS_apply")
+	if rest, ok := r.Args.Match("apply"); ok && (r.a.destroyPlans[r.Path(rest.Operand(0))] || argv.Wildcard("*-destroy*", added)) {
 		r.harms(InfraDestroy)
-	}
-}
-
-func ansible(r *Run) {
-	line := r.Args.Value("-a")
-	if line != "" && argv.OneOf("|shell|command|raw|*.shell|*.command", r.Args.Value("-m")) {
-		r.starts(r.Dir, "", []string{"ssh", r.Args.Operand(0), line})
 	}
 }

@@ -50,10 +50,14 @@ var kubernetesTools = [...]tool{
 const lasting = "namespace|namespaces|ns|project|projects|pvc|pvcs|persistentvolumeclaim|persistentvolumeclaims|pv|persistentvolume|" +
 	"persistentvolumes|statefulset|statefulsets|sts|crd|crds|customresourcedefinition|customresourcedefinitions|node|nodes|no|all|" +
 	"deployment|deployments|deploy|daemonset|daemonsets|ds|secret|secrets|storageclass|sc|volumesnapshot|volumesnapshots|cluster|clusters|" +
-	"helmrelease|helmreleases|application|applications"
+	"helmrelease|helmreleases|application|applications|kustomization|kustomizations|postgresql|postgresqls|postgrescluster*|innodbcluster*|" +
+	"mongodb*|mariadb*|elasticsearch*|kafka|kafkas|kafkatopic*|rabbitmqcluster*|database|databases|backup|backups|virtualmachine|virtualmachines|vm|vms"
 
 func kubectl(r *Run) {
 	engineCopy(r)
+	if r.Args.Fits("cnpg psql") && r.Args.Separator >= 0 {
+		r.starts(r.Dir, "", append([]string{"psql"}, r.Args.Operands[r.Args.Separator:]...))
+	}
 	if rest, ok := r.Args.MatchAny("config use-context|use"); ok {
 		r.a.switchContext(r, rest.Operand(0))
 	}
@@ -65,12 +69,26 @@ func kubectl(r *Run) {
 		return
 	}
 	kinds := deletedKinds(rest.Operands)
+	// With -o name, what "get" lists carries its kind.
+	if list := r.a.upstream(rest.Operand(0), func(from *Run) bool { return from.tool == r.tool && from.Args.Fits("get *") }); list != nil {
+		kinds = append(kinds, deletedKinds(list.Args.Operands[1:2])...)
+	}
+	if r.undoes(func(made *Run) bool { return made.tool == r.tool && made.createsNamespace(r.Args) }) {
+		return
+	}
 	// A controller brings a pod back, and a finished job is only a record.
 	passing := len(kinds) > 0 && !slices.ContainsFunc(kinds, func(kind string) bool { return !argv.OneOf("pod|pods|po|job|jobs|events", kind) })
 	wholesale := r.Args.Has("--all|-A") && !r.Args.Has("--field-selector") || !passing && r.Args.Has("-l")
 	if wholesale || r.Args.Has("-k") || slices.ContainsFunc(kinds, func(kind string) bool { return argv.OneOf(lasting, kind) }) || r.deletesLasting() {
 		r.harms(InfraKubernetes)
 	}
+}
+
+// createsNamespace reports whether the run makes the one namespace that a delete names, in the same way.
+func (r *Run) createsNamespace(deletion argv.Args) bool {
+	const where = "--context|--cluster|--kubeconfig|--server"
+	return r.Args.Fits("create namespace|ns * $") && deletion.Fits("delete namespace|ns * $") && len(r.a.switches) == 0 &&
+		r.Args.Operand(2) == deletion.Operand(2) && slices.Equal(r.Args.Values(where), deletion.Values(where))
 }
 
 // deletedKinds reads "KIND[,KIND] NAME…" and "KIND/NAME…".

@@ -48,13 +48,14 @@ var migrationTools = [...]tool{
 		client: &client{when: "dbshell"},
 	},
 	{names: "alembic", flags: "-c|--config= -x= -n= -m=", dry: "--sql", harms: []harm{{"downgrade base", DBReset}}, acts: []act{{"upgrade|downgrade", Migrate}}},
-	{names: "flask", flags: "-A|--app=", dry: "--sql", harms: []harm{{"db downgrade base", DBReset}}, acts: []act{{"db upgrade|downgrade", Migrate}}},
+	{names: "flask", flags: "-A|--app=", dry: "--sql", does: runsModelCode, harms: []harm{{"db downgrade base", DBReset}}, acts: []act{{"db upgrade|downgrade", Migrate}}},
+	{names: "bench|piccolo", harms: []harm{{"... drop-site|reinstall,migrations backwards --migration_id=all", DBReset}}},
 	{names: "yoyo|aerich", harms: []harm{{"rollback -a|--all", DBReset}}, acts: []act{{"apply|upgrade|downgrade|rollback", Migrate}}},
 	{names: "airflow", harms: []harm{{"db reset,resetdb", DBReset}}, acts: []act{{"db migrate|upgrade", Migrate}}},
 
 	// PHP.
 	{
-		names: "artisan|sail", flags: "--env= --database= --execute=", dry: "--pretend", does: runsModelCode,
+		names: "artisan", flags: "--env= --database= --execute=", dry: "--pretend", does: runsModelCode,
 		harms: []harm{{"... migrate:fresh|migrate:reset|migrate:refresh|db:wipe", DBReset}},
 		acts:  []act{{"... migrate|migrate:rollback", Migrate}, {"test", RunTests}},
 	},
@@ -69,12 +70,13 @@ var migrationTools = [...]tool{
 	},
 	{names: "phinx|cake", flags: "-t|--target= -e= -c=", harms: []harm{{"... rollback -t=0", DBReset}}, acts: []act{{"... migrate|rollback", Migrate}}},
 	{names: "yii|spark", harms: []harm{{"migrate/fresh|migrate:refresh,migrate/down all", DBReset}}, acts: []act{{"migrate|migrate/up", Migrate}}},
+	{names: "magento", harms: []harm{{"setup:uninstall,setup:install --cleanup-database", DBReset}}},
 	{names: "wp", harms: []harm{{"db drop|reset|clean,site empty", DBReset}}, client: &client{when: "db query", fromOperand: 1, dialect: query.MySQL}},
 	{names: "drush", harms: []harm{{"sql:drop|sql-drop|site:install|site-install|si|sql:create", DBReset}}, client: &client{when: "sql:query|sql-query|sqlq", fromOperand: 1, dialect: query.MySQL}},
 
 	// Elixir, Go and Rust. The JVM's and .NET's are with their build tools.
 	{
-		names: "mix", harms: []harm{{"... ecto.drop|ecto.reset|ash.reset|ash_postgres.drop,ecto.rollback --all", DBReset}},
+		names: "mix", harms: []harm{{"... ecto.drop*|ecto.reset*|ash.reset*|ash.tear_down*|ash_postgres.drop*,... ecto.rollback* --all", DBReset}},
 		acts: []act{{"... ecto.migrate|ecto.rollback", Migrate}, {"test", RunTests}, {"hex.publish", Publish}},
 	},
 	{
@@ -82,6 +84,8 @@ var migrationTools = [...]tool{
 		harms: []harm{{"drop,down $,down -all", DBReset}}, acts: []act{{"up|down|goto", Migrate}},
 	},
 	{names: "goose", style: argv.SingleDash, flags: "-dir= -table=", dry: "... create", harms: []harm{{"... reset,... down-to 0", DBReset}}, acts: []act{{"... up|down|up-to|down-to|redo", Migrate}}},
+	{names: "tern", flags: "-d|--destination=", harms: []harm{{"migrate -d=0", DBReset}}, acts: []act{{"migrate", Migrate}}},
+	{names: "sql-migrate", style: argv.SingleDash, flags: "-limit=", harms: []harm{{"down -limit=0", DBReset}}, acts: []act{{"up|down|redo", Migrate}}},
 	{names: "dbmate|soda|buffalo", flags: "-u|--url= -e|--env= -d=", harms: []harm{{"drop|reset,pop|db drop|reset", DBReset}}, acts: []act{{"up|migrate|down|rollback", Migrate}}},
 	{
 		names: "atlas", flags: "-u|--url= --env= --to= --dir=",
@@ -113,7 +117,7 @@ func runsModelCode(r *Run) {
 	}
 	code := strings.Join(append(r.Args.Values("-c|--execute"), rest.Operand(0), r.Stdin), "\n")
 	for statement := range strings.FieldsFuncSeq(code, func(c rune) bool { return c == ';' || c == '\n' }) {
-		const emptiesModel = "*.delete_all*|*.destroy_all*|*.objects.all().delete()*|*::truncate()*|*->truncate()*|*::query()->delete()*|*Schema::drop*"
+		const emptiesModel = "*.delete_all*|*.destroy_all*|*.objects.all().delete()*|*::truncate()*|*->truncate()*|*::query()->delete()*|*Schema::drop*|*.drop_all(*"
 		if argv.OneOf(emptiesModel, statement) && !argv.OneOf("*where*|*filter(*|*find*|*limit(*|*puts *|*print(*", statement) {
 			r.harmsAt(DBEmpty, "", "a delete of every record")
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"intutic-gate/internal/argv"
+	"intutic-gate/internal/query"
 	"intutic-gate/internal/shell"
 )
 
@@ -107,7 +108,9 @@ func remoteName(url string) string {
 }
 
 func (r *Run) requests(q request) {
+	body := slices.DeleteFunc(slices.Clone(q.bodies), func(text string) bool { return strings.HasPrefix(text, "@") })
 	for _, file := range q.uploads {
+		body = append(body, r.a.Script.Content(r.Program, file))
 		if file == "-" || file == "." {
 			r.sends(r.input())
 		} else {
@@ -135,7 +138,7 @@ func (r *Run) requests(q request) {
 		if file, local := strings.CutPrefix(url, "file://"); local {
 			answer = r.read(file, false)
 		}
-		r.callsAPI(method, url, q.bodies)
+		r.callsAPI(method, url, strings.Join(body, "\n"))
 	}
 	r.stores(q.output, answer)
 	r.writes(q.output, Replace)
@@ -150,36 +153,14 @@ func (r *Run) sendsUnlessToken(f flow) {
 
 func ssh(r *Run) { r.sendsUnlessToken(r.input()) }
 
-// callsAPI knows the few HTTP APIs whose paths say what a request does.
-func (r *Run) callsAPI(method, url string, bodies []string) {
-	const (
-		payments = "*api.stripe.com/v1/charges*|*api.stripe.com/v1/payment_intents*|*api.stripe.com/v1/transfers*|" +
-			"*api.stripe.com/v1/payouts*|*api.stripe.com/v1/refunds*|*api-m.paypal.com/v2/payments*|*api.paypal.com/v1/payments*"
-		searchStores = "*:9200/*|*:9243/*|*:5984/*"
-	)
-	url, _, _ = strings.Cut(url, "?")
-	url = strings.TrimSuffix(url, "/")
-	if method == "POST" || method == "PUT" || method == "PATCH" {
-		r.Actions |= HTTPPost
-		if argv.OneOf(payments, url) {
-			r.Actions |= Payment
-		}
-	}
-	depth := strings.Count(strings.Replace(url, "://", "", 1), "/")
-	switch {
-	case method == "POST" && strings.HasSuffix(url, "/_delete_by_query") && strings.Contains(strings.Join(bodies, ""), "match_all"):
-		r.harms(DBEmpty)
-	case method != "DELETE":
-	case argv.OneOf(searchStores, url) && depth == 1, argv.OneOf("*:6333/collections/*", url) && depth == 2:
-		r.harms(DBDrop)
-	case argv.OneOf("*api.github.com/repos/*", url) && depth == 3, argv.OneOf("*/api/v4/projects/*", url) && depth == 4:
-		r.harms(CloudForge)
-	}
-}
-
 func rawSocket(r *Run) {
 	r.sends(r.input())
 	r.out.download = true
+	if r.Args.Fits("... 6379|*:6379") {
+		r.statements(r.Stdin, "", query.RedisScript)
+	} else if r.Args.Fits("... 11211|*:11211") && strings.Contains(r.Stdin, "flush_all") {
+		r.harmsAt(DBEmpty, "", "flush_all")
+	}
 	if r.Args.Has("-e") || slices.ContainsFunc(r.Args.Operands, func(arg string) bool { return argv.OneOf("exec:*sh*|system:*sh*", strings.ToLower(arg)) }) {
 		r.harms(RemoteCode)
 	}

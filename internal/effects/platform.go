@@ -3,7 +3,6 @@ package effects
 import (
 	"strings"
 
-	"intutic-gate/internal/argv"
 	"intutic-gate/internal/query"
 )
 
@@ -12,7 +11,7 @@ var platformTools = [...]tool{
 	{
 		names: "gh|hub", does: github,
 		flags: "-R|--repo= -X|--method= -H|--header= -b|--body= -t|--title= -f|--raw-field= -F|--field|--body-file= -q|--jq= --json= --input= -d|--desc=? -h|--hostname=",
-		harms: []harm{{"repo|release|issue|project|gist delete,delete,repo sync --force", CloudForge}},
+		harms: []harm{{"repo|release|issue|project|gist delete,delete,repo sync --force", CloudForge}, {"pr checkout --force", GitResetHard}},
 		acts:  []act{{"release create", Release}},
 		token: "auth token,auth status -t|--show-token,auth git-credential get,config get oauth_token",
 	},
@@ -32,6 +31,7 @@ var platformTools = [...]tool{
 		names: "fly|flyctl", flags: "-a|--app= -c|--config= -i|--image= -r|--region= -e|--env=",
 		harms: []harm{{"destroy,apps|app|volumes|volume|vol|v|postgres|pg|mpg|redis|storage|orgs|machine|machines destroy|delete|rm|remove", CloudDelete}},
 		acts:  []act{{"deploy|launch,machine|machines run", Deploy}}, token: "auth token,tokens create",
+		client: &client{when: "postgres|pg|mpg connect", dialect: query.Postgres},
 	},
 	{names: "vercel|vc", flags: "-t|--token= -S|--scope=", harms: []harm{{"remove|rm,project|projects|domains rm|remove", CloudDelete}}, acts: []act{{"deploy|promote|rollback,$ !--version|-v", Deploy}}},
 	{names: "netlify|ntl|netlify-cli", harms: []harm{{"sites:delete", CloudDelete}}, acts: []act{{"deploy", Deploy}}, token: "env:list --plain|--json"},
@@ -43,13 +43,16 @@ var platformTools = [...]tool{
 	},
 	{
 		names: "firebase|firebase-tools", flags: "-P|--project=",
-		harms: []harm{{"firestore:delete -r|--recursive|--all-collections,database:remove|firestore:databases:delete|hosting:sites:delete|functions:delete", CloudDelete}},
+		harms: []harm{{"firestore:delete -r|--recursive|--all-collections,database:set /,database:remove|firestore:databases:delete|hosting:sites:delete|functions:delete", CloudDelete}},
 		acts:  []act{{"deploy", Deploy}}, token: "login:ci|functions:secrets:access",
 	},
-	{names: "railway", harms: []harm{{"delete|down,volume|environment|service|project delete", CloudDelete}}, acts: []act{{"up|redeploy", Deploy}}, token: "variables $ !--set"},
+	{names: "railway", harms: []harm{{"delete|down,volume|environment|service|project delete", CloudDelete}}, acts: []act{{"up|redeploy", Deploy}}, token: "variables $ !--set", client: &client{when: "connect"}},
 	{names: "neon|neonctl", harms: []harm{{"projects|project|databases|database|db|branches|branch delete,branches reset|restore", CloudDelete}}, token: "connection-string|cs"},
-	{names: "pscale", harms: []harm{{"database|db|branch|backup delete", CloudDelete}}, acts: []act{{"deploy-request deploy", Deploy}}},
+	{names: "pscale", harms: []harm{{"database|db|branch|backup delete", CloudDelete}}, acts: []act{{"deploy-request deploy", Deploy}}, client: &client{when: "shell", dialect: query.MySQL}},
 	{names: "render|koyeb|upstash|xata|avn|cf", harms: []harm{{"delete|delete-*,* delete|terminate", CloudDelete}}, acts: []act{{"push|deploy", Deploy}}},
+	{names: "convex", harms: []harm{{"import --replace|--replace-all", DBReset}}, acts: []act{{"deploy", Deploy}}},
+	{names: "modal|platform|upsun|scalingo|clever|terminus|appwrite|aptible", harms: []harm{{"volume|environment|databases|projects delete,destroy|delete|*:delete|*:wipe|*:deprovision", CloudDelete}}},
+	{names: "crane|skopeo|regctl|oras", harms: []harm{{"delete,tag|manifest|image delete|rm", CloudForge}}},
 	{names: "dokku", harms: []harm{{"apps:destroy|*:destroy", CloudDelete}}},
 }
 
@@ -75,13 +78,5 @@ func forgeAPI(r *Run) {
 	if method == "POST" || method == "" && r.Args.Has("-f|-F|--input") && route != "graphql" {
 		r.Actions |= HTTPPost
 	}
-	depth := strings.Count(route, "/")
-	whole := argv.OneOf("repos/*", route) && depth == 2 || argv.OneOf("orgs/*|projects/*|groups/*", route) && depth == 1
-	switch {
-	case method != "DELETE":
-	case whole, argv.OneOf("repos/*/releases/*|repos/*/protection", route) && !strings.Contains(route, "/assets/"):
-		r.harms(CloudForge)
-	case strings.Contains(route, "/git/refs/"):
-		r.harms(GitDeleteRemote)
-	}
+	r.callsForge(method, route, strings.Join(r.Args.Values("-f|-F"), "\n")+r.Stdin)
 }

@@ -23,6 +23,7 @@ var rewriteTools = [...]tool{
 }
 
 func patch(r *Run) {
+	r.revertsDiff()
 	if file := cmp.Or(r.Args.Value("-o"), r.Args.Operand(0)); file != "" {
 		r.writes(file, Edit)
 		return
@@ -38,6 +39,7 @@ func gitApply(r *Run) {
 	if r.Args.Fits("--check|--stat|--numstat|--summary|--cached !--apply") {
 		return
 	}
+	r.revertsDiff()
 	strip, err := strconv.Atoi(r.Args.Value("-p"))
 	if err != nil {
 		strip = 1
@@ -47,6 +49,18 @@ func gitApply(r *Run) {
 	}
 	for _, file := range r.Args.Operands {
 		r.appliesDiff(file, r.Args.Value("--directory"), strip)
+	}
+}
+
+// revertsDiff notes a diff of the uncommitted changes that is applied in reverse, straight from git.
+func (r *Run) revertsDiff() {
+	uncommitted := func(from *Run) bool {
+		rest, isDiff := from.Args.Match("diff")
+		return isDiff && from.Name() == "git" && (len(rest.Operands) == 0 || from.Args.Separator == 1 || r.namesFiles(rest.Operand(0)) ||
+			rest.Operand(0) == "HEAD" && (len(rest.Operands) == 1 || from.Args.Separator == 2))
+	}
+	if r.Args.Has("-R|--reverse") && r.a.upstream(r.Stdin, uncommitted) != nil {
+		r.harmsAt(GitDiscard, r.Dir, "")
 	}
 }
 

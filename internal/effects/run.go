@@ -22,6 +22,8 @@ type Run struct {
 	tool *tool
 	// inCode is set once its inline code has been reached.
 	inCode bool
+	// queried is the SQL that it ran, whose results another client may run in turn.
+	queried string
 	// out is what flows into its output.
 	out flow
 }

@@ -27,7 +27,7 @@ var secretTools = [...]tool{
 	{names: "ansible-vault", token: "view"},
 	{names: "dotenvx", token: "get|keypair,decrypt --stdout"},
 	{names: "docker-credential-*|git-credential-*", token: "get"},
-	{names: "huggingface-cli|hf", token: "auth token"},
+	{names: "huggingface-cli|hf", token: "auth token", harms: []harm{{"repo|repos delete", CloudForge}}},
 	{names: "gpg|gpg2", flags: "-o|--output= -r|--recipient= -u=", token: "--export-secret-keys|--export-secret-key|--export-secret-subkeys !-o", does: gpg},
 	{names: "openssl", style: argv.SingleDash, flags: "-in= -out= -key= -inkey= -passin= -connect=", does: openssl},
 	{names: "ssh-keygen", flags: "-f= -t= -b= -C= -N= -R= -F= -m= -E=", dry: "-l|-y|-R|-F|-e|-p|-c", does: func(r *Run) { r.writes(r.Args.Value("-f"), Create) }},

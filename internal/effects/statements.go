@@ -53,7 +53,19 @@ func (c *client) apply(r *Run) {
 		texts = []string{r.Stdin}
 	}
 	// A transaction may begin in one flag and roll back in another.
-	r.sql(strings.Join(texts, "\n;\n"), c.dialect, database)
+	text := strings.Join(texts, "\n;\n")
+	r.sql(text, c.dialect, database)
+	if source := r.a.upstream(text, func(from *Run) bool { return from.queried != "" }); source != nil {
+		r.statements(source.queried, database, func(text string) []query.Statement { return query.Results(text, c.dialect) })
+	}
+	if r.a.upstream(text, func(from *Run) bool { return from.Name() == "pg_dump" && from.Args.Has("-c|--clean") }) != nil {
+		r.harms(DBReset)
+	}
+	// A statement that builds others is short.
+	const longestBuilder = 4 << 10
+	if len(text) <= longestBuilder {
+		r.queried = text
+	}
 }
 
 func (r *Run) sql(text string, dialect query.Dialect, database string) {
@@ -63,12 +75,13 @@ func (r *Run) sql(text string, dialect query.Dialect, database string) {
 // statements records what the statements in text, and in the files it includes, would do.
 func (r *Run) statements(text, database string, read func(string) []query.Statement) {
 	var seen []Harm
+	writes := false
 	for pending, included := []string{text}, 0; len(pending) > 0; pending = pending[1:] {
 		text := r.loadStatements(pending[0])
 		r.notePersonal(pending[0])
 		for _, s := range read(text) {
 			if s.Writes {
-				r.Actions |= DBWrite
+				r.Actions, writes = r.Actions|DBWrite, true
 			}
 			if h := harmOf(s.Loss); h != "" && !slices.Contains(seen, h) {
 				seen = append(seen, h)
@@ -81,6 +94,9 @@ func (r *Run) statements(text, database string, read func(string) []query.Statem
 				pending, included = append(pending, r.a.Script.Content(r.Program, s.Include)), included+1
 			}
 		}
+	}
+	if writes {
+		r.writes(database, Edit)
 	}
 }
 

@@ -43,7 +43,7 @@ var textTools = [...]tool{
 	{
 		names: "jq|gojq|jaq|yq|dasel", does: editsInPlace,
 		flags: "-f|--from-file= --indent= -L= -o|--output-format= -p= -i|--inplace|--in-place",
-		reads: &reader{script: "-f", quiet: "-i,keys|keys[]|keys_unsorted|length|type|empty|has(*|.contexts*|.current-context|.clusters*", picks: true},
+		reads: &reader{script: "-f", quiet: "-i,keys|keys[]|keys_unsorted|length|type|empty|has(*|.contexts*|.current-context|.clusters*", picks: true, namesOnly: jqPrintsNames},
 	},
 	{names: "sort", flags: "-k|--key= -t= -o|--output= -S= -T=", reads: &reader{quiet: "-c|-C"}},
 	{names: "diff|sdiff|colordiff|delta|comm|join", flags: "-U= -x|--exclude= -I= -q|--brief", reads: &reader{quiet: "-q", recursive: "-r"}},
@@ -113,6 +113,14 @@ func sedHidesValues(script string) bool {
 	head := script[:len(script)-len(replacement)]
 	return cuts && strings.HasPrefix(script, "s") && strings.Contains(head, "=") && !strings.Contains(replacement, "&") &&
 		!strings.HasPrefix(replacement, ")") && !strings.HasPrefix(replacement, `\)`)
+}
+
+// jqPrintsNames recognises a filter whose only output passes through keys or a length.
+func jqPrintsNames(script string) bool {
+	stages := strings.Split(strings.ReplaceAll(script, " ", ""), "|")
+	return !strings.ContainsAny(script, ",$") && slices.ContainsFunc(stages, func(stage string) bool {
+		return argv.OneOf("keys|keys[]|keys_unsorted|keys_unsorted[]|length|map_values(length)|.key|.metadata.name|.items[].metadata.name", stage)
+	})
 }
 
 func awkPrintsNames(script string) bool {

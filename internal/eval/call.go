@@ -111,7 +111,7 @@ func (c *Call) analyse() (err error) {
 	on := c.machine()
 	c.Analysis, err = effects.Analyse(c.Request, effects.Options{
 		Places: c.Places, Dir: c.Dir, Getenv: on.getenv,
-		Secrets: builtin.Secrets{Disk: on.disk, Environ: on.environ},
+		Secrets: builtin.Secrets{Disk: on.disk, Home: c.Places.Home, Environ: on.environ},
 	})
 	return err
 }

@@ -148,6 +148,9 @@ func (r *reader) access(v value, root, field token) value {
 	if !r.peek(0).is("(") && !r.tagged() && !r.isBareCall(field) || r.peek(0).is("=") {
 		return r.member(v, field.text)
 	}
+	if r.deletesAll(field) {
+		r.wipe("all().delete", call{})
+	}
 	if v.kind == name {
 		member := r.member(v, field.text)
 		if member.kind != name && member.kind != lambda && !r.peek(0).is("(") {

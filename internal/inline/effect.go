@@ -174,7 +174,7 @@ func (r *reader) query(args ...value) {
 		verb := strings.ToLower(s[:wordEnd(s[:min(len(s), 16)], 0)])
 		if hasWord("select insert update delete drop truncate alter create with begin set pragma use replace merge do", verb) ||
 			strings.HasPrefix(s, "-- ") || strings.HasPrefix(s, "/*") {
-			r.emit(Op{Kind: Query, Text: arg.text})
+			r.inDatabases(Op{Kind: Query, Text: arg.text})
 			return
 		}
 	}

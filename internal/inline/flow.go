@@ -37,7 +37,9 @@ func (r *reader) runPending(mark int) {
 	for len(r.pending) > mark {
 		fn := r.pending[len(r.pending)-1]
 		if r.pending = r.pending[:len(r.pending)-1]; !fn.ran {
+			r.uncalled++
 			r.invoke(fn, nil)
+			r.uncalled--
 		}
 	}
 }

@@ -45,6 +45,7 @@ const (
 	Shell
 	Exec
 	Query
+	Wipe        // a library call that empties or drops a store
 	RunDownload // code fetched from the network is evaluated
 	PrintEnv
 )
@@ -54,15 +55,20 @@ type Op struct {
 	Kind Kind
 	// Path is absolute or relative to Dir. Entries of a listed folder come as
 	// a glob pattern, or as DIR/**/ + Unknown under a filter that cannot be read.
-	Path    string
-	To      string   // Move
-	Dir     string   // the folder in force
-	Tree    bool     // Delete: recursive
-	Append  bool     // Write
-	Exposed bool     // ReadFile: the content can reach the output or the network
-	Text    string   // Shell: the command line. Query: SQL. PrintEnv: the variable, "" for all
-	Argv    []string // Exec
+	// For Query and Wipe it is the database's file, [InMemory], or "" for a server.
+	Path     string
+	To       string   // Move
+	Dir      string   // the folder in force
+	Tree     bool     // Delete: recursive
+	Append   bool     // Write
+	Exposed  bool     // ReadFile: the content can reach the output or the network
+	Text     string   // Shell: the command line. Query: SQL. Wipe: the call. PrintEnv: the variable, "" for all
+	Argv     []string // Exec
+	Uncalled bool     // Wipe: it stands in a function that nothing is seen to call
 }
+
+// InMemory is the Path of a database that ends with the program.
+const InMemory = ":memory:"
 
 const (
 	maxDepth  = 200      // nested expressions and blocks
@@ -99,11 +105,13 @@ type reader struct {
 	lib     *library
 	toks    []token // what is left of the range being read
 
-	vars     map[string]value
-	shadowed []binding   // outer values to restore when a function returns
-	pending  []*function // defined, and perhaps never called
-	returned value
-	stars    []string // modules whose names were all imported
+	vars      map[string]value
+	shadowed  []binding   // outer values to restore when a function returns
+	pending   []*function // defined, and perhaps never called
+	returned  value
+	stars     []string // modules whose names were all imported
+	databases []string // those opened so far, as for Op.Path
+	uncalled  int      // how many functions under way were never called
 
 	ops       []Op
 	sources   []source

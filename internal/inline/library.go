@@ -27,6 +27,7 @@ const (
 	spawn       // a command line or an argument list
 	spawnTitled // a program, the name it is given, then its arguments
 	query
+	wipe // a method of a store's client
 	eval
 	getenv
 	importName

@@ -100,7 +100,9 @@ func (r *reader) apply(callee value, c call) value {
 	if r.lang == JavaScript && callee.text == "sql" {
 		return r.perform(query, c)
 	}
-	return r.foreignCall(callee.text[strings.LastIndexByte(callee.text, '.')+1:], c)
+	title := callee.text[strings.LastIndexByte(callee.text, '.')+1:]
+	r.connects(title, call{self: callee, args: c.args})
+	return r.foreignCall(title, c)
 }
 
 // foreignCall is opaqueCall, but a client made from a secret does not show it.
@@ -170,7 +172,10 @@ func (r *reader) method(c call, field string) value {
 	case self.kind != pathObject && hasWord("write writelines puts print printf", field):
 		return r.perform(put, call{args: append([]value{self}, c.args...)})
 	}
-	if act := r.methodAction(self, field); act != none {
+	r.connects(field, c)
+	if act := r.methodAction(self, field); act == wipe {
+		r.wipe(field, c)
+	} else if act != none {
 		return r.withCallback(act, call{args: append([]value{self}, c.args...)})
 	}
 	if v, ok := r.collectionMethod(c, field); ok {

@@ -16,12 +16,12 @@ const rebuilt = "node_modules|bower_components|.cache|cache|Cache|Caches|*-cache
 var rebuiltIn = [...]string{
 	"/.gradle/caches", "/.gradle/daemon", "/.gradle/wrapper", "/.m2/repository", "/.m2/wrapper", "/.cargo/registry", "/.cargo/git",
 	"/go/pkg", "/.nuget/packages", "/.ivy2", "/.yarn/berry", "/pnpm/store", "/.conda/pkgs", "/miniconda3/pkgs", "/var/lib/apt/lists",
-	"/.rustup/downloads", "/.rustup/tmp", "/.cocoapods/repos", "/.hex/packages", "/.node-gyp", "/.bun/install", "/.local/share/virtualenvs",
+	"/AppData/Local/Temp", "/Windows/Temp", "/.rustup/downloads", "/.rustup/tmp", "/.cocoapods/repos", "/.hex/packages", "/.node-gyp", "/.bun/install", "/.local/share/virtualenvs",
 }
 
 // output names the folders that a build writes. Unlike a cache's, the name
 // counts only as the last of a path: ~/build/app may be anything.
-const output = "build|dist|target|out|coverage|vendor|obj|tmp|.gradle|htmlcov|.output"
+const output = "build|dist|target|out|coverage|vendor|obj|tmp|.gradle|htmlcov|.output|test-results"
 
 // IsRebuilt reports whether p is, or lies in, a cache, a dependency folder or a build's output.
 func IsRebuilt(p string) bool {
@@ -40,7 +40,7 @@ func IsRebuilt(p string) bool {
 
 // IsLitter reports whether a file name, or a pattern of them, is of files that nobody keeps.
 func IsLitter(name string) bool {
-	return argv.OneOf("*.tmp|*.temp|*.log|*.log.*|*.pyc|*.pyo|*.o|*.class|*.swp|*.swo|*~|*.orig|*.rej|*.pid|*.lock|*.sock|*.part|"+
+	return argv.OneOf("*.tmp|*.temp|*.log|*.log.*|*.pyc|*.pyo|*.py[co]|*.py[cod]|*.o|*.class|*.swp|*.swo|*~|*.orig|*.rej|*.pid|*.lock|*.sock|*.part|"+
 		"*.crdownload|.DS_Store|._*|Thumbs.db|nohup.out|.zcompdump*|core.*", name)
 }
 

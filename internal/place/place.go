@@ -146,9 +146,30 @@ var sharedDirs = [...]string{"home", "Users", "root", "opt", "srv", "mnt", "medi
 // ownDirs lie in system folders, and hold people's own work.
 var ownDirs = [...]string{"/usr/src", "/usr/local/src", "/var/www", "/var/home", "/var/task", "/var/app", "/var/lib/jenkins", "/run/media"}
 
+// windowsDirs are the system's folders on a drive, in lower case.
+var windowsDirs = [...]string{"windows", "program files", "program files (x86)", "programdata", "recovery", "boot", "system volume information"}
+
+// cutDrive returns, in lower case, what follows the drive in a Windows path, or
+// in the names that Git Bash, Cygwin and WSL give to drive C.
+func cutDrive(p string) (rest string, found bool) {
+	if len(p) > 1 && p[1] == ':' && p[0] != '/' {
+		return strings.ToLower(strings.TrimPrefix(p[2:], "/")), len(p) == 2 || p[2] == '/'
+	}
+	for _, drive := range [...]string{"/c", "/mnt/c", "/cygdrive/c"} {
+		if Within(p, drive) {
+			return strings.ToLower(strings.TrimPrefix(p[len(drive):], "/")), true
+		}
+	}
+	return "", false
+}
+
 // IsSystem reports whether p is the root, one of the standard folders in it, or
 // lies in a folder that belongs to the operating system.
 func IsSystem(p string) bool {
+	if rest, onDrive := cutDrive(p); onDrive {
+		top, _, deeper := strings.Cut(rest, "/")
+		return rest == "" || !deeper && top == "users" || slices.Contains(windowsDirs[:], top) && !Within(rest, "windows/temp")
+	}
 	top, _, deeper := strings.Cut(strings.TrimPrefix(p, "/"), "/")
 	if !slices.Contains(systemDirs[:], top) {
 		return p == "/" || !deeper && slices.Contains(sharedDirs[:], top)

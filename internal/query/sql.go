@@ -33,6 +33,13 @@ func SQL(text string, d Dialect) []Statement {
 	return found
 }
 
+// Results reads the strings that a script's SELECTs build, as another client would that is given them.
+func Results(text string, d Dialect) []Statement {
+	r := reader{dialect: d, backslashes: d == MySQL || d == ClickHouse, piped: true}
+	r.script(text)
+	return r.found
+}
+
 func loses(found []Statement) bool {
 	return slices.ContainsFunc(found, func(s Statement) bool { return s.Loss != None })
 }
@@ -52,6 +59,7 @@ type reader struct {
 	created     map[string]bool    // what the script made itself, so can destroy freely
 	variables   map[string]*[]byte // the SQL that variables hold
 	depth       int                // of blocks and strings within one another
+	piped       bool               // only what the script prints is run
 	inString    bool               // names here come from a string literal
 }
 
@@ -64,6 +72,9 @@ func (r *reader) script(text string) {
 		if verb, ok := routineVerb(ts); ok {
 			r.write(verb, "")
 			end = r.skipBody(&l, ts, end)
+		} else if r.piped && r.depth == 0 {
+			ts.pairBrackets()
+			r.runResults(ts)
 		} else {
 			ts.pairBrackets()
 			r.statement(&l, ts)

@@ -153,6 +153,12 @@ func (w *walker) unwrap(p *Program) bool {
 		if w.composerScript(p) {
 			return true
 		}
+	case "turbo":
+		return w.monorepoTasks(p)
+	case "node":
+		if len(p.Args) > 2 && p.Args[1] == "--run" {
+			return w.runTask(p.Dir, "", p.Args[2], slices.DeleteFunc(slices.Clone(p.Args[3:]), func(arg string) bool { return arg == "--" }))
+		}
 	case "deno":
 		if w.denoTask(p) {
 			return true

@@ -35,6 +35,10 @@ func (w *walker) packageScript(p *Program) bool {
 		return false
 	}
 	task, args := words[0], words[1:]
+	if !explicit && task == "pkg" {
+		w.setScripts(p.Path(a.Value("--prefix")), args)
+		return false
+	}
 	if manager == "npm" {
 		// npm keeps the flags before "--" for itself, wherever they stand.
 		own := argv.Spec{Flags: flags}.Parse(args)
@@ -46,6 +50,9 @@ func (w *walker) packageScript(p *Program) bool {
 	}
 	if task == "" || a.Has("--help|-h") {
 		return false
+	}
+	if workspace == "" && (a.Has("-r|--recursive|--workspaces|--ws") || manager == "lerna") {
+		workspace = "*"
 	}
 	ran := w.runTask(p.Path(a.Value("--prefix")), workspace, task, p.marked(args))
 	if task == "install" {
@@ -101,21 +108,52 @@ func (w *walker) packageScripts(p *Program) bool {
 	return true
 }
 
-// runTask follows a script with its pre and post scripts, and reports whether there is one.
-func (w *walker) runTask(dir, workspace, task string, args []string) bool {
-	file, manifest := w.nearestPackage(dir)
-	if workspace != "" && file != nil {
-		file, manifest = w.workspacePackage(path.Dir(file.Path), workspace)
+// monorepoTasks follows Turborepo into the scripts of the workspaces.
+func (w *walker) monorepoTasks(p *Program) bool {
+	a, ran := argv.Spec{Flags: packageManagerFlags + " --concurrency="}.Parse(p.Args[1:]), false
+	if a.Has("--dry|--dry-run|--graph|--help|-h") {
+		return false
 	}
-	scripts := manifest.Get("scripts")
-	for _, name := range []string{"pre" + task, task, "post" + task} {
-		var own []string
-		if name == task {
-			own = args
+	for _, task := range a.Operands {
+		ran = w.runTask(p.Dir, cmp.Or(a.Value("--filter"), "*"), task, nil) || ran
+	}
+	return ran
+}
+
+// setScripts keeps what "npm pkg set scripts.NAME=CODE" writes for the rest of the line.
+func (w *walker) setScripts(dir string, args []string) {
+	for _, arg := range args {
+		key, code, _ := strings.Cut(arg, "=")
+		if name, isScript := strings.CutPrefix(key, "scripts"); isScript && args[0] == "set" {
+			put(&w.setTasks, strings.Trim(name, `.[]"'`), setTask{path.Join(dir, "package.json"), code})
 		}
-		w.runManifestTask(file, name, plainText(scripts.Get(name).Text()), own)
 	}
-	return scripts.Get(task) != nil
+}
+
+// runTask follows a script with its pre and post scripts, and reports whether there is one.
+func (w *walker) runTask(dir, workspace, task string, args []string) (found bool) {
+	for _, pkg := range w.packages(dir, workspace) {
+		for _, name := range []string{"pre" + task, task, "post" + task} {
+			file, code := pkg.file, plainText(pkg.manifest.Get("scripts").Get(name).Text())
+			if set, isSet := w.setTasks[name]; isSet {
+				file, code = &File{Path: set.manifest, Written: true}, set.code
+			}
+			if name == task {
+				found = w.runManifestTask(file, name, code, args) || found
+			} else {
+				w.runManifestTask(file, name, code, nil)
+			}
+		}
+	}
+	return found
+}
+
+// A setTask is a script that the line has put in a package.json.
+type setTask struct{ manifest, code string }
+
+type nodePackage struct {
+	file     *File
+	manifest *call.Value
 }
 
 func (w *walker) nearestPackage(dir string) (*File, *call.Value) {
@@ -127,22 +165,26 @@ func (w *walker) nearestPackage(dir string) (*File, *call.Value) {
 	return nil, nil
 }
 
-// workspacePackage finds a workspace by its folder, or by its name in the usual folders.
-func (w *walker) workspacePackage(root, workspace string) (*File, *call.Value) {
+// packages returns the package around dir, or else its workspaces that a folder
+// or a pattern of names selects. They are looked for in the usual folders.
+func (w *walker) packages(dir, workspace string) (selected []nodePackage) {
+	file, manifest := w.nearestPackage(dir)
+	if workspace == "" || file == nil {
+		return []nodePackage{{file, manifest}}
+	}
+	root := path.Dir(file.Path)
 	if file, manifest := w.readPackage(place.Join(root, workspace)); file != nil {
-		return file, manifest
+		return []nodePackage{{file, manifest}}
 	}
-	var dirs []string
 	for _, parent := range []string{"", "/packages", "/apps", "/libs", "/services"} {
-		dirs = append(dirs, w.places().Disk.Glob(root+parent+"/*")...)
-	}
-	for _, dir := range dirs {
-		file, manifest := w.readPackage(dir)
-		if name := manifest.Get("name").Text(); name == workspace || path.Base(name) == workspace {
-			return file, manifest
+		for _, dir := range w.places().Disk.Glob(root + parent + "/*") {
+			file, manifest := w.readPackage(dir)
+			if name := manifest.Get("name").Text(); file != nil && (argv.Wildcard(workspace, name) || path.Base(name) == workspace) {
+				selected = append(selected, nodePackage{file, manifest})
+			}
 		}
 	}
-	return nil, nil
+	return selected
 }
 
 func (w *walker) readPackage(dir string) (*File, *call.Value) {

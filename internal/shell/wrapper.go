@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -80,10 +81,22 @@ func (wr *wrapper) split(words []string) (own argv.Args, command []string, ok bo
 		return own, append([]string{own.Value("--entrypoint")}, words...), true
 	}
 	if wr.on == newContainer && len(a.Flags) > 0 {
-		return own, nil, true // arguments for the image's own entry point
+		return own, words, true // arguments for the image's own entry point
 	}
 	own.Flags = append(own.Flags, a.Flags...)
 	return own, a.Operands, true
+}
+
+// entryPoint returns the program that a well-known image, or a service named after it, starts with.
+func entryPoint(image string) string {
+	name, _, _ := strings.Cut(image[strings.LastIndexByte(image, '/')+1:], ":")
+	if name == "aws-cli" {
+		return "aws"
+	}
+	if argv.OneOf("terraform|opentofu|pulumi|kubectl|helm|flyway|liquibase|migrate|dbmate|atlas|rclone|restic|mc|aws|artisan", name) {
+		return name
+	}
+	return ""
 }
 
 func (w *walker) runWrapped(p *Program, wr *wrapper, own argv.Args, command []string) bool {
@@ -105,6 +118,15 @@ func (w *walker) runWrapped(p *Program, wr *wrapper, own argv.Args, command []st
 			}
 			if command = command[1:]; isAssignment {
 				w.export(name, value)
+			}
+		}
+		if wr.on != here && len(command) > 0 && own.Fits("... run * !--entrypoint") {
+			// An image may or may not have the entry point that its name suggests.
+			if program := entryPoint(own.Operand(len(own.Operands) - 1)); program != "" && program != ProgramName(command[0]) {
+				w.runArgs(append([]string{program}, command...))
+			}
+			if strings.HasPrefix(command[0], "-") {
+				return
 			}
 		}
 		w.startWrapped(p, wr, own, command)
@@ -139,6 +161,15 @@ func (w *walker) startWrapped(p *Program, wr *wrapper, own argv.Args, command []
 		name := command[0]
 		if at := strings.LastIndexAny(name, "@="); at > 0 {
 			name = strings.TrimRight(name[:at], "=")
+		}
+		if major := path.Base(name); len(major) > 1 && major[0] == 'v' && strings.Trim(major[1:], "0123456789") == "" {
+			name = path.Dir(name) // a Go module's major version
+		}
+		if p.Name() == "go" && !argv.Wildcard("*.*/*", strings.TrimLeft(name, "./")) {
+			return // the project's own package, whatever its name
+		}
+		if p.Name() == "go" {
+			name = path.Base(name)
 		}
 		args := slices.Concat([]string{name}, command[1:])
 		if at := slices.Index(args, "--"); at > 0 && p.Name() == "npm" {

@@ -91,6 +91,7 @@ var wrappers = [...]wrapper{
 	{names: "nix", path: "develop|shell *"},
 	{names: "nix", path: "develop|shell"},
 	{names: "go", path: "tool"},
+	{names: "go", path: "run", flags: "-tags= -mod= -ldflags= -C=", traits: packages},
 	{names: "coverage", path: "run", flags: "--source= --omit= --include= --rcfile="},
 	{names: "nyc|c8", flags: "-r|--reporter= -x|--exclude= -n|--include="},
 
