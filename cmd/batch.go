@@ -7,7 +7,9 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/signal"
 	"runtime"
+	"syscall"
 	"time"
 
 	"intutic-gate/internal/call"
@@ -19,6 +21,8 @@ import (
 func checkBatch(s *setup, fault error) error {
 	// Calls come one at a time, so a second thread only makes each hand-over slower.
 	runtime.GOMAXPROCS(1)
+	signal.Ignore(syscall.SIGPIPE) // a reader that has gone shows as a failed write
+	boundGarbage()
 	gate, lines, env := s.gate(), bufio.NewReaderSize(os.Stdin, 64<<10), processEnvironment()
 	for {
 		line, readErr := call.ReadLine(lines)

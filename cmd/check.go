@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
@@ -77,6 +78,7 @@ func (c *singleCheck) decide(event harness.Event, err error) {
 // watch refuses a call that does not arrive in time, and one whose gate is told
 // to end, since a harness runs the call of a hook that a signal kills.
 func (c *singleCheck) watch() {
+	boundGarbage()
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	go func() {
@@ -90,6 +92,9 @@ func (c *singleCheck) watch() {
 		}
 	}
 }
+
+// boundGarbage keeps the largest calls from doubling their heap between collections.
+func boundGarbage() { debug.SetMemoryLimit(128 << 20) }
 
 func (c *singleCheck) exit(answer harness.Answer) {
 	c.answering.Lock()

@@ -15,6 +15,7 @@ import (
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/place"
 	"intutic-gate/internal/policy"
+	"intutic-gate/internal/saved"
 )
 
 // A setting comes from its flag, then its variable, then the user's config.yaml.
@@ -120,7 +121,12 @@ func readConfigFile(settings *viper.Viper, file string) error {
 		return nil
 	}
 	var values map[string]yaml.Node
-	if err = cmp.Or(err, yaml.Unmarshal([]byte(text), &values)); err != nil {
+	if err == nil {
+		if err = yaml.Unmarshal([]byte(text), &values); err != nil {
+			err = fmt.Errorf("%w (%s)", err, saved.YAMLAdvice(text))
+		}
+	}
+	if err != nil {
 		cause := strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " ")
 		return call.Fail(call.CodeMisconfigured, `%s: %s; the user must make it a readable file of "setting: value" lines`, file, cause)
 	}

@@ -21,6 +21,8 @@ type Subject struct {
 	GateFiles []string
 	// Level gives a rule's level for one effect, and where that was set. If it is nil, every rule blocks.
 	Level func(id string, e *effects.Effect) (level call.Level, source string)
+
+	known *hookFacts
 }
 
 // Check returns every objection to the call: one for each rule and program.
@@ -31,6 +33,7 @@ func Check(s Subject) []call.Finding {
 	}
 	var findings []call.Finding
 	var seen map[key]bool
+	s.known = new(hookFacts)
 	for i := range s.Analysis.Effects {
 		e := &s.Analysis.Effects[i]
 		// Each family speaks for itself, so that softening one never hides another.

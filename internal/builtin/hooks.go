@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"crypto/sha256"
 	"path"
 	"slices"
 	"strings"
@@ -45,27 +46,33 @@ func (s Subject) changesHooks(e *effects.Effect, t effects.Target) bool {
 	if !t.Pattern && (!t.Tree || e.Kind != effects.Delete && e.Kind != effects.Move) || !strings.Contains(t.Path, "/.") && !strings.Contains(t.Path, "**") && !strings.Contains(t.Path, "Cline") {
 		return false
 	}
+	return slices.ContainsFunc(s.candidates(t), func(file string) bool { return reaches(t, file) && s.changesEntries(e, file, true) })
+}
+
+// hookFacts are worked out once for a call, however many of its effects ask.
+type hookFacts struct {
+	// inFolders are the hook files whose folders exist, or nil until listed.
+	inFolders []string
+	mentions  map[string]mention
+}
+
+// candidates lists the hook files whose folders the target may reach into.
+func (s Subject) candidates(t effects.Target) []string {
+	if t.Pattern && s.known.inFolders != nil {
+		return s.known.inFolders
+	}
+	files, disk := []string{}, s.Places.Disk
 	for _, dir := range s.Places.Precious() {
 		for _, name := range hookFiles {
-			for _, file := range s.candidates(dir+"/"+name, t) {
-				if reaches(t, file) && s.changesEntries(e, file, true) {
-					return true
-				}
+			if pattern := dir + "/" + name; t.Pattern && disk.Exists(path.Dir(pattern)) || !t.Pattern && place.Within(pattern, t.Path) {
+				files = append(files, disk.Glob(pattern)...)
 			}
 		}
 	}
-	return false
-}
-
-// candidates expands a hook file's pattern, where the target may reach into its folder.
-func (s Subject) candidates(pattern string, t effects.Target) []string {
-	if !t.Pattern && !place.Within(pattern, t.Path) {
-		return nil
+	if t.Pattern {
+		s.known.inFolders = files
 	}
-	if t.Pattern && !s.Places.Disk.Exists(path.Dir(pattern)) {
-		return nil
-	}
-	return s.Places.Disk.Glob(pattern)
+	return files
 }
 
 // changesEntries reports whether an effect on a settings file changes how the gate is run.
@@ -101,15 +108,38 @@ func (s Subject) changesEntries(e *effects.Effect, file string, holdsEntries boo
 
 // mayChangeEntries judges a change whose result cannot be seen by what the call mentions.
 func (s Subject) mayChangeEntries(e *effects.Effect, file string, guarded bool) bool {
+	if !guarded && !s.mentionOf("").gate {
+		return false // spares a call that writes to many such files a search for each
+	}
+	said := s.mentionOf(path.Base(path.Dir(file)) + "/" + path.Base(file))
+	// A file that is named twice is being read and written back, as with jq and mv.
+	edits := e.Change == effects.Edit || e.Change == effects.Append || said.twice
+	deletesLines := e.Run != nil && argv.OneOf("sed|gsed", e.Run.Name()) && !e.Run.Args.Fits("... s*,-e=s*")
+	return said.gate || guarded && (!edits || e.Run == nil || deletesLines || said.hooks)
+}
+
+// A mention says whether a call names a file twice, and whether the rest of it names the gate or hooks.
+type mention struct{ twice, gate, hooks bool }
+
+func (s Subject) mentionOf(name string) mention {
+	said, known := s.known.mentions[name]
+	if known {
+		return said
+	}
 	var text strings.Builder
 	for _, run := range s.Analysis.Runs {
 		text.WriteString(strings.Join(run.Program.Args, " ") + " " + run.Stdin + "\n")
 	}
-	line := strings.ReplaceAll(text.String(), path.Base(path.Dir(file))+"/"+path.Base(file), "\x00")
-	// A file that is named twice is being read and written back, as with jq and mv.
-	edits := e.Change == effects.Edit || e.Change == effects.Append || strings.Count(line, "\x00") > 1
-	deletesLines := e.Run != nil && argv.OneOf("sed|gsed", e.Run.Name()) && !e.Run.Args.Fits("... s*,-e=s*")
-	return len(lineMarks(line)) > 0 || guarded && (!edits || e.Run == nil || deletesLines || mentionsHooks(line))
+	line := text.String()
+	if name != "" {
+		line = strings.ReplaceAll(line, name, "\x00")
+	}
+	said = mention{twice: strings.Count(line, "\x00") > 1, gate: len(lineMarks(line)) > 0, hooks: mentionsHooks(line)}
+	if s.known.mentions == nil {
+		s.known.mentions = map[string]mention{}
+	}
+	s.known.mentions[name] = said
+	return said
 }
 
 func mentionsHooks(text string) bool {
@@ -148,16 +178,20 @@ func gateMarks(text string) []string {
 }
 
 func valueMarks(marks []string, v *call.Value, under string) []string {
-	under += string(v.Get("matcher").AppendJSON(nil))
+	if !v.IsObject() && !v.IsArray() {
+		return marks
+	}
+	// As a hash, the way here costs each mark the same however long its keys are.
+	sum := sha256.Sum256(v.Get("matcher").AppendJSON([]byte(under)))
+	under = string(sum[:])
+	isEntry := false
 	for item := range v.Items() {
-		switch name := item.Name(); {
-		case isSwitch(name):
+		isEntry = isEntry || v.IsObject() && !isSwitch(item.Name()) && strings.Contains(item.Text(), "intutic-gate")
+	}
+	for item := range v.Items() {
+		if name := item.Name(); isEntry || isSwitch(name) {
 			marks = append(marks, under+name+string(item.AppendJSON(nil)))
-		case v.IsObject() && strings.Contains(item.Text(), "intutic-gate"):
-			for member := range v.Items() {
-				marks = append(marks, under+member.Name()+string(member.AppendJSON(nil)))
-			}
-		default:
+		} else {
 			marks = valueMarks(marks, item, under+"/"+name)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"intutic-gate/internal/saved"
 )
 
 // Limits on what is read. A call past one of them is refused unread.
@@ -17,6 +19,8 @@ const (
 	// MaxPayload bounds the bytes received. Escapes can make a call within
 	// MaxInput six times as long on the wire.
 	MaxPayload = 8 << 20
+	// MaxDir bounds a call's folder. Linux starts no program in a longer one.
+	MaxDir = 4096
 
 	maxDepth = 256
 	// maxValues is a little more than MaxInput can hold.
@@ -43,7 +47,7 @@ func parse(payload []byte, duplicates bool) (*Value, error) {
 	p := parser{decoder: jsontext.NewDecoder(bytes.NewBuffer(payload), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(duplicates))}
 	value := new(Value)
 	if err := p.read(value); err != nil {
-		return nil, explainSyntax(err)
+		return nil, explainSyntax(err, payload)
 	}
 	if _, err := p.decoder.ReadToken(); !errors.Is(err, io.EOF) {
 		return nil, Fail(CodeUnreadable, "more input follows the JSON value; send one call, or use check --batch for several")
@@ -99,7 +103,7 @@ func (p *parser) atEnd() bool {
 	return kind == jsontext.KindEndObject || kind == jsontext.KindEndArray
 }
 
-func explainSyntax(err error) error {
+func explainSyntax(err error, payload []byte) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case !ok:
@@ -109,5 +113,5 @@ func explainSyntax(err error) error {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return Fail(CodeUnreadable, "the JSON is cut off at byte %d; send the whole call", syntax.ByteOffset)
 	}
-	return Fail(CodeUnreadable, "the input is not JSON at byte %d (%v); send one JSON object in UTF-8", syntax.ByteOffset, syntax.Err)
+	return Fail(CodeUnreadable, "the input is not JSON at byte %d (%v); %s", syntax.ByteOffset, syntax.Err, saved.JSONAdvice(string(payload)))
 }

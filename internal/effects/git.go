@@ -67,10 +67,7 @@ var gitCommands = [...]gitCommand{
 func git(r *Run) {
 	global := r.Args
 	name := global.Operand(0)
-	repo := r.Dir
-	for _, dir := range global.Values("-C") {
-		repo = place.Join(repo, dir)
-	}
+	repo := place.JoinAll(r.Dir, global.Values("-C"))
 	tree, _ := r.Getenv("GIT_WORK_TREE")
 	repo = place.Join(repo, cmp.Or(global.Value("--work-tree"), tree))
 	for _, setting := range append(global.Values("-c"), r.a.gitAliases[name]) {

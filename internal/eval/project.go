@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"intutic-gate/internal/atomicfile"
 	"intutic-gate/internal/place"
 )
 
@@ -71,14 +72,11 @@ func (s *sessions) pin(stateDir string, c *Call) error {
 	defer s.mutex.Unlock()
 	s.last.id, s.last.project = c.SessionID, c.Places.Project
 	file := pinFile(stateDir, c.SessionID)
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return err
-	}
 	// One new session in 256 clears out the old ones.
 	if strings.HasPrefix(filepath.Base(file), "00") {
 		removeOlder(filepath.Dir(file), c.gate.config.Now().Add(-pinLifetime))
 	}
-	return os.WriteFile(file, []byte(pinHeader+c.Places.Project+"\n"), 0o600)
+	return atomicfile.WriteCache(file, []byte(pinHeader+c.Places.Project+"\n"))
 }
 
 func removeOlder(dir string, than time.Time) {

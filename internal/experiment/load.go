@@ -14,6 +14,7 @@ import (
 	"intutic-gate/internal/chaos/fields"
 	"intutic-gate/internal/place"
 	"intutic-gate/internal/policy"
+	"intutic-gate/internal/saved"
 )
 
 const (
@@ -101,7 +102,7 @@ func onlyDocument(text string) (root *yaml.Node, err error) {
 		case errors.Is(err, io.EOF):
 			return nil, errors.New(`it must be made of "key: value" lines; ` + "`intutic-gate chaos list NAME` prints one to start from")
 		case err != nil:
-			return nil, fmt.Errorf("%w; use UTF-8, indent with spaces, and quote text that holds *, : or #", err)
+			return nil, fmt.Errorf("%w; %s", err, saved.YAMLAdvice(text))
 		case len(next.Content) == 0 || next.Content[0].Tag == "!!null":
 		case root != nil:
 			return nil, fmt.Errorf("line %d: a second YAML document starts here; keep one experiment a file", next.Content[0].Line)

@@ -29,6 +29,10 @@ func (d *draft) complete(env Environment) error {
 	err := cmp.Or(d.err, d.readInput())
 	d.addAliases()
 	err = cmp.Or(err, d.placeFolders(env))
+	if max(len(d.Dir), len(d.StartDir)) > call.MaxDir {
+		d.Dir, d.StartDir = "/", ""
+		err = cmp.Or[error](err, call.Fail(call.CodeTooLarge, "the call's folder is over %d bytes long; send the real one in cwd", call.MaxDir))
+	}
 	if d.mcp != nil && d.Readings == nil {
 		d.addReadings(d.mcp.read(d, env))
 	}

@@ -13,6 +13,7 @@ import (
 
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/place"
+	"intutic-gate/internal/saved"
 )
 
 // AllowlistName is where a folder keeps its allowlist.
@@ -79,7 +80,7 @@ func explainJSON(text string, err error) (line int, cause string) {
 	var offset int64
 	cause = err.Error()
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		offset, cause = syntax.ByteOffset, fmt.Sprint("it must be plain JSON: ", syntax.Err)
+		offset, cause = syntax.ByteOffset, fmt.Sprintf("it must be plain JSON (%v): %s", syntax.Err, saved.JSONAdvice(text))
 	} else if meaning, ok := errors.AsType[*json.SemanticError](err); ok {
 		offset, cause = meaning.ByteOffset, cmp.Or(meaning.JSONPointer.LastToken(), "the file")+" has the wrong type of value"
 	}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
+
+	"intutic-gate/internal/saved"
 )
 
 // A syntaxError is text that is no usable YAML or JSON.
@@ -33,7 +35,7 @@ func parseDocuments(text string) ([]*yaml.Node, *syntaxError) {
 		case errors.Is(err, io.EOF):
 			return documents, nil
 		case err != nil:
-			return nil, explainYAML(err)
+			return nil, explainYAML(err, text)
 		case !aliases.fits(&document, 0):
 			return nil, &syntaxError{document.Line, "its aliases expand to many times the size of the file"}
 		case len(document.Content) > 0 && document.Content[0].Tag != "!!null":
@@ -42,8 +44,8 @@ func parseDocuments(text string) ([]*yaml.Node, *syntaxError) {
 	}
 }
 
-func explainYAML(err error) *syntaxError {
-	cause := strings.TrimPrefix(err.Error(), "yaml: ")
+func explainYAML(err error, text string) *syntaxError {
+	cause := strings.TrimPrefix(err.Error(), "yaml: ") + "; " + saved.YAMLAdvice(text)
 	where, rest, _ := strings.Cut(cause, ": ")
 	if line, err := strconv.Atoi(strings.TrimPrefix(where, "line ")); err == nil {
 		return &syntaxError{line, rest}

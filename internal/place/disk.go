@@ -139,20 +139,30 @@ func MatchName(pattern, name string) bool {
 // ReadFile returns a regular file's text without any byte order mark. Past
 // limit bytes it returns the first limit of them, and [ErrTooLarge].
 func (d Disk) ReadFile(p string, limit int64) (string, error) {
+	data, err := d.ReadBytes(p, limit)
+	text := strings.TrimPrefix(string(data), "\uFEFF")
+	if data != nil {
+		d.Note(p, text)
+	}
+	return text, err
+}
+
+// ReadBytes is [Disk.ReadFile] for what is not text, and remembers nothing.
+func (d Disk) ReadBytes(p string, limit int64) ([]byte, error) {
 	host := d.OnHost(p)
 	if host == "" {
-		return "", fs.ErrNotExist
+		return nil, fs.ErrNotExist
 	}
 	info, err := os.Stat(host)
 	if err != nil {
-		return "", named(err, p)
+		return nil, named(err, p)
 	}
 	if !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is %w", p, ErrNotRegular)
+		return nil, fmt.Errorf("%s is %w", p, ErrNotRegular)
 	}
 	file, err := os.OpenFile(host, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return "", named(err, p)
+		return nil, named(err, p)
 	}
 	defer file.Close()
 	data := make([]byte, min(info.Size(), limit))
@@ -160,9 +170,7 @@ func (d Disk) ReadFile(p string, limit int64) (string, error) {
 	if info.Size() > limit {
 		err = fmt.Errorf("%s is %w (over %d bytes)", p, ErrTooLarge, limit)
 	}
-	text := strings.TrimPrefix(string(data[:n]), "\uFEFF")
-	d.Note(p, text)
-	return text, err
+	return data[:n], err
 }
 
 // IsMissing reports whether an error from [Disk.ReadFile] means that there is no such file.

@@ -130,6 +130,17 @@ func Join(dir, p string) string {
 	return p[:2] + path.Clean(p[2:])
 }
 
+// JoinAll is [Join] for each of the steps in turn, in time that grows only with their length.
+func JoinAll(dir string, steps []string) string {
+	from := 0
+	for i, step := range steps {
+		if IsAbs(step) {
+			dir, from = step, i+1
+		}
+	}
+	return Join(dir, path.Join(steps[from:]...))
+}
+
 // IsAbs reports whether p is absolute, with or without a drive letter.
 func IsAbs(p string) bool {
 	return strings.HasPrefix(p, "/") || len(p) > 2 && p[1:3] == ":/"

@@ -7,17 +7,20 @@ import (
 	"errors"
 	"hash/crc32"
 	"maps"
-	"os"
 	"slices"
 
 	"intutic-gate/internal/atomicfile"
+	"intutic-gate/internal/place"
 	"intutic-gate/internal/snapshot"
 )
 
 // Parsing a thousand rules of YAML takes longer than three whole checks, so each
 // file has a cache: this line, the hash of the file's text, a checksum, and the File.
 // Raise the number whenever File, or what the parser makes of a text, changes.
-const cacheHeader = "intutic-gate policy cache 3\n"
+const cacheHeader = "intutic-gate policy cache 4\n"
+
+// maxCacheBytes is more than the cache of the largest policy file takes.
+const maxCacheBytes = 16 << 20
 
 func (f *File) cacheFile(stateDir string) string {
 	sum := sha256.Sum256([]byte(f.Path))
@@ -47,7 +50,7 @@ func (f *File) loadCached(stateDir string) bool {
 	if stateDir == "" {
 		return false
 	}
-	data, _ := os.ReadFile(f.cacheFile(stateDir)) // without it, the text is parsed
+	data, _ := place.LocalDisk().ReadBytes(f.cacheFile(stateDir), maxCacheBytes) // without it, the text is parsed
 	headLength := len(cacheHeader) + len(f.sum) + crc32.Size
 	if len(data) < headLength || !slices.Equal(data[:headLength], f.cacheHead(data[headLength:])) {
 		return false

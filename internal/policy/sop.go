@@ -61,7 +61,7 @@ func ReadSOP(name, text string) *SOP {
 			inBrackets = (inBrackets || content[0] == '[') && !strings.HasSuffix(content, "]")
 		case isKey:
 			value = strings.TrimSpace(value)
-			current.key, current.indented = strings.Trim(key, ` "'`), line[0] == ' ' || line[0] == '\t'
+			current.key, current.indented = sopKey(key), line[0] == ' ' || line[0] == '\t'
 			s.add(current, value)
 			inBrackets = s.isKnown(current.key) && strings.HasPrefix(value, "[") && !strings.HasSuffix(value, "]")
 		default:
@@ -73,6 +73,17 @@ func ReadSOP(name, text string) *SOP {
 	}
 	s.entries = nil
 	return s
+}
+
+// sopKey reads a key. One that only adds rules counts in any case and with
+// hyphens, since passing over it would let through what its author forbade.
+func sopKey(written string) string {
+	written = strings.Trim(written, ` "'`)
+	switch key := strings.ReplaceAll(strings.ToLower(written), "-", "_"); key {
+	case "review_before", "deny_tools", "closed_lanes", "requires_before", "plan_approval":
+		return key
+	}
+	return written
 }
 
 func withoutComment(line string) string {

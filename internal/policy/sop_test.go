@@ -28,6 +28,7 @@ func TestSOPFrontMatter(t *testing.T) {
 		{"review_before:\n- action:deploy\n- Write\ntags:\n- Bash", both},
 		{"review_before: [\n  action:deploy,\n  Write,\n]", both},
 		{"review_before: action:deploy\nreview_before: Write", both},
+		{"Review-Before: action:deploy, Write\nMode: shadow", both},
 		{"deny_tools: WebFetch", "block local.deny_tools.WebFetch"},
 		{"deny_tools: WebFetch\nmode: SHADOW", "shadow local.deny_tools.WebFetch"},
 		{"deny_tools: WebFetch\nmeta:\n  mode: shadow", "block local.deny_tools.WebFetch"},

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"intutic-gate/internal/saved"
 )
 
 const (
@@ -40,7 +42,7 @@ func (d *document) root(text string) *yaml.Node {
 		case errors.Is(err, io.EOF):
 			return root
 		case err != nil:
-			d.failSyntax(err)
+			d.failSyntax(err, text)
 			return nil
 		case len(next.Content) == 0 || isNull(next.Content[0]):
 		case root != nil:
@@ -53,14 +55,14 @@ func (d *document) root(text string) *yaml.Node {
 }
 
 // failSyntax takes the line out of the library's message, which is the only place that has it.
-func (d *document) failSyntax(err error) {
+func (d *document) failSyntax(err error, text string) {
 	cause, at := strings.TrimPrefix(err.Error(), "yaml: "), yaml.Node{Line: 1}
 	if number, rest, found := strings.Cut(strings.TrimPrefix(cause, "line "), ": "); found {
 		if line, err := strconv.Atoi(number); err == nil {
 			cause, at.Line = rest, line
 		}
 	}
-	d.fail(&at, "not valid YAML (%s); use UTF-8, indent with spaces, and quote text that holds *, : or #", cause)
+	d.fail(&at, "not valid YAML (%s); %s", cause, saved.YAMLAdvice(text))
 }
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!null" }

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"intutic-gate/internal/argv"
+	"intutic-gate/internal/call"
 	"intutic-gate/internal/place"
 )
 
@@ -182,7 +183,10 @@ func (w *walker) changeDir(builtin string, operands []string) {
 		w.set(dirStackVar, append(slices.Clip(stack), from)...)
 	}
 	w.set("OLDPWD", from)
-	if to = place.Join(from, to); !w.spend(len(to)) {
+	if to = place.Join(from, to); len(to) > call.MaxDir {
+		w.tooComplex("it enters a folder whose path is over %d bytes", call.MaxDir)
+	}
+	if !w.spend(len(to)) {
 		return
 	}
 	if w.missesSilently(from, to) {

@@ -58,7 +58,8 @@ func (w *walker) runBuiltinOrProgram(args []string) status {
 
 // runArgs adds a program, and whatever it would start.
 func (w *walker) runArgs(args []string) {
-	if len(args) == 0 || !w.enter() {
+	// Each word may become a path in the folder, and each wrapper in a chain has all the words after it.
+	if len(args) == 0 || !w.spend(len(args)*(16+len(w.dir()))) || !w.enter() {
 		return
 	}
 	defer w.leave()

@@ -90,9 +90,7 @@ func (s *Subject) rootOf(run *effects.Run) string {
 			dir = p.Dir
 		}
 		if run.Name() == "git" && run.Remote == nil {
-			for _, elsewhere := range (argv.Spec{Flags: shell.GitFlags, Style: argv.Ordered}).Parse(p.Args[1:]).Values("-C") {
-				dir = place.Join(dir, elsewhere)
-			}
+			dir = place.JoinAll(dir, argv.Spec{Flags: shell.GitFlags, Style: argv.Ordered}.Parse(p.Args[1:]).Values("-C"))
 		}
 	}
 	disk := s.Places.Disk
