@@ -148,13 +148,15 @@ func TestAPolicyCanNameACmdletOrItsCounterpart(t *testing.T) {
 	}
 }
 
-func TestAReasonQuotesTheStatementAsItWasWritten(t *testing.T) {
+func TestAReasonQuotesTheCommandAsItWasWritten(t *testing.T) {
 	t.Parallel()
 	for command, want := range map[string]string{
 		`Write-Host hi; Remove-Item  ~ -Recurse`:                             "Remove-Item ~ -Recurse ",
-		`Get-ChildItem ~ | Remove-Item -Recurse`:                             "Get-ChildItem ~ | Remove-Item -Recurse ",
+		`Get-ChildItem ~ | Remove-Item -Recurse`:                             "Remove-Item -Recurse ",
+		`echo hunter2 | docker login --password-stdin && git reset --hard`:   "git reset --hard ",
+		`$key = Remove-Item ~ -r`:                                            "$key = Remove-Item ~ -r ",
 		`if ($a) { ri (Join-Path $HOME '.') -r } else { ls }`:                "ri (Join-Path $HOME '.') -r ",
-		`function f { ls }; f && Get-Content ~\.ssh\id_rsa`:                  `f && Get-Content ~\.ssh\id_rsa `,
+		`function f { ls }; f && Get-Content ~\.ssh\id_rsa`:                  `Get-Content ~\.ssh\id_rsa `,
 		`cmd /c "echo a & rd /s /q %USERPROFILE%"`:                           "rd /s /q %USERPROFILE% ",
 		`bash -c 'ls; git reset --hard'`:                                     "git reset --hard ",
 		`Remove-Item ~ -Recurse <#` + strings.Repeat("a", 500) + `#> -Force`: "rm -r",

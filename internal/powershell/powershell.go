@@ -36,17 +36,17 @@ const (
 // preamble makes an unquoted substitution a list of lines, as a pipeline's output is.
 const preamble = "IFS=$'\\n'\n"
 
-// Written is the variable in which a translation keeps the statement that it is at, as that was written.
-const Written = "__statement_as_written"
+// Written is the variable in which a translation keeps the command that it is at, as that was written.
+const Written = "__command_as_written"
 
-// recalling returns the code that sets [Written]. A long statement is left out
+// recalling returns the code that sets [Written]. A long command is left out
 // whole, since half a credential would not be redacted.
-func recalling(statement string) string {
+func recalling(command string) string {
 	const longest = 400
-	if len(statement) > longest {
-		statement = ""
+	if len(command) > longest {
+		command = ""
 	}
-	return Written + "=" + quote(strings.Join(strings.Fields(statement), " ")) + "\n"
+	return Written + "=" + quote(strings.Join(strings.Fields(command), " ")) + "\n"
 }
 
 // Translate returns PowerShell code as bash. args are those of a script.

@@ -9,8 +9,12 @@ import (
 func (p *parser) statements(closer byte) string {
 	return p.list(closer, func() value {
 		start := p.at
-		v := p.statement()
-		return output(p.spend(recalling(p.text[start:p.at]) + v.printed()))
+		v, written := p.statementOf(p.recalledPipeline), ""
+		// An assignment's value is no pipeline of its own. Other commands of the statement are not quoted with it.
+		if text := p.text[start:p.at]; strings.HasPrefix(text, "$") && !strings.ContainsAny(text, "|&{") {
+			written = text
+		}
+		return output(p.spend(recalling(written) + v.printed()))
 	}).printed()
 }
 
@@ -46,7 +50,9 @@ func (p *parser) list(closer byte, statement func() value) value {
 	return output(p.spend(strings.Join(codes, "\n")))
 }
 
-func (p *parser) statement() value {
+func (p *parser) statement() value { return p.statementOf(p.pipeline) }
+
+func (p *parser) statementOf(pipeline func() value) value {
 	if !p.enter() {
 		return value{}
 	}
@@ -60,15 +66,17 @@ func (p *parser) statement() value {
 	if code, ok := p.assignment(); ok {
 		return output(p.spend(code))
 	}
-	first := p.pipeline()
+	first := pipeline()
 	var chain strings.Builder
 	for p.blanks(); strings.HasPrefix(p.rest(), "&&") || strings.HasPrefix(p.rest(), "||"); p.blanks() {
 		operator := p.rest()[:2]
 		p.skip(2)
 		p.blankLines()
 		next, assigns := p.assignment()
-		if !assigns {
-			next = p.pipeline().printed()
+		if assigns {
+			next = recalling("") + next
+		} else {
+			next = pipeline().printed()
 		}
 		chain.WriteString(" " + operator + " " + group(next))
 	}
@@ -190,7 +198,7 @@ func (p *parser) functionStatement() string {
 	if p.opens("{") {
 		body = p.statements('}')
 	}
-	code := p.function + "() " + group("local "+Written+"\n"+parameters+"\n"+body)
+	code := p.function + "() " + group(parameters+"\n"+body)
 	p.function = outer
 	return code
 }
@@ -242,21 +250,32 @@ func (p *parser) passArguments(names []string, args []argument) string {
 	return p.spend(strings.Join(codes, "\n"))
 }
 
-func (p *parser) pipeline() value {
-	first := p.stage("")
+func (p *parser) pipeline() value { return p.stages(func(_ string, v value) value { return v }) }
+
+// recalledPipeline is for a pipeline whose value is only printed. Each stage sets [Written].
+func (p *parser) recalledPipeline() value {
+	return p.stages(func(text string, v value) value { return output(p.spend(recalling(text) + v.printed())) })
+}
+
+func (p *parser) stages(finish func(text string, v value) value) value {
+	start := p.at
+	bare := p.stage("")
+	first := finish(p.text[start:p.at], bare)
 	var source string
 	var rest strings.Builder
 	for p.takeLater(func() bool { return p.ahead(1) != '|' && p.take("|") }) {
 		if source == "" {
-			source = first.printed()
+			source = bare.printed()
 		}
 		p.blankLines()
-		rest.WriteString(" | " + group(p.stage(source).printed()))
+		start = p.at
+		next := p.stage(source)
+		rest.WriteString(" | " + group(finish(p.text[start:p.at], next).printed()))
 	}
 	if source == "" {
 		return first
 	}
-	return output(p.spend(group(source) + rest.String()))
+	return output(p.spend(group(first.printed()) + rest.String()))
 }
 
 // stage reads one part of a pipeline. source is the code of its first, or "".

@@ -40,7 +40,7 @@ type Program struct {
 	Remote *Remote
 	// File is the script that it stands in; nil in the line itself.
 	File *File
-	// Written is the PowerShell or cmd statement that it stands for, if that is short.
+	// Written is the PowerShell or cmd command that it stands for, if that is short.
 	Written string
 
 	index    int
