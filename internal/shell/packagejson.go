@@ -195,7 +195,11 @@ func (w *walker) readManifest(name string) (*File, *call.Value) {
 	file := &File{Path: name}
 	text := w.content(file.Path)
 	file.Written = w.script.storedFile(text) == ""
-	manifest, err := call.ParseLenient([]byte(w.script.Load(text)))
+	loaded := w.script.Load(text)
+	if !strings.Contains(loaded, "{") {
+		return nil, nil // most folders have none, and a parser is slow to say so
+	}
+	manifest, err := call.ParseLenient([]byte(loaded))
 	if err != nil {
 		return nil, nil // the package manager would run nothing either
 	}
