@@ -13,6 +13,7 @@ import (
 
 	"intutic-gate/internal/place"
 	"intutic-gate/internal/server/ledger"
+	"intutic-gate/internal/store"
 )
 
 func addDatabaseFlag(flags *pflag.FlagSet, location *string) {
@@ -26,13 +27,19 @@ func openLedger(ctx context.Context, location string, create bool) (_ *ledger.Le
 			return nil, err
 		}
 	}
-	if home, err := homeDir(); err == nil && strings.HasPrefix(location, "~/") {
-		location = absolute(home, location)
-	}
-	if _, err := os.Stat(location); !create && place.IsMissing(err) && !strings.Contains(location, "://") && !strings.Contains(location, "password=") {
+	location = inHome(location)
+	if _, err := os.Stat(location); !create && place.IsMissing(err) && store.IsFile(location) {
 		return nil, fmt.Errorf("there is no database at %s; give the --database that `intutic-gate serve` uses", location)
 	}
 	return ledger.Open(ctx, location, time.Now)
+}
+
+// inHome expands the ~/ that a shell leaves in --flag=~/file, and a service manager everywhere.
+func inHome(path string) string {
+	if home, err := homeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return absolute(home, path)
+	}
+	return path
 }
 
 func newKeysCommand() *cobra.Command {

@@ -56,6 +56,7 @@ func newServeCommand(a *app) *cobra.Command {
 		// The setting's variable and file are about the control plane that this machine has joined.
 		o.Workspace, _ = command.Flags().GetString("workspace-id")
 		o.NotifyURL = cmp.Or(o.NotifyURL, os.Getenv("INTUTIC_NOTIFY_URL"))
+		o.PolicyFile, o.certFile, o.keyFile = inHome(o.PolicyFile), inHome(o.certFile), inHome(o.keyFile)
 		if err := o.check(); err != nil {
 			return usageError{err}
 		}

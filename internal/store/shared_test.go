@@ -85,7 +85,10 @@ func TestTheWriteAheadLogIsPrivateAndSynced(t *testing.T) {
 }
 
 func TestABadLocationIsRefusedWithoutItsPassword(t *testing.T) {
-	for _, location := range []string{"", "mysql://ann:hunter2@db/gate", "postgres://ann:hunter2%zz@db:port/gate", "host=db password=hunter2"} {
+	for _, location := range []string{
+		"", "mysql://ann:hunter2@db/gate", "postgres://ann:hunter2%zz@db:port/gate", "host=db password=hunter2",
+		":memory:", "file:gate.db?mode=memory", "sqlite:gate.db", "postgres:/gate", "host=db user=ann", "user=ann dbname=gate",
+	} {
 		if _, err := Open(t.Context(), location); err == nil || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), "postgres://") {
 			t.Errorf("%q: got %v", location, err)
 		}

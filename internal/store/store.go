@@ -10,6 +10,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -26,13 +27,22 @@ type DB struct {
 // Open opens the database of a server: a postgres:// URL, or else an SQLite file.
 // Reading it never waits for a transaction.
 func Open(ctx context.Context, location string, schemas ...Schema) (*DB, error) {
-	switch scheme, _, isURL := strings.Cut(location, "://"); {
-	case scheme == "postgres" || scheme == "postgresql":
+	switch {
+	case strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://"):
 		return openPostgres(ctx, location, schemas)
-	case isURL || location == "" || strings.Contains(location, "password="):
+	case !IsFile(location):
 		return nil, errors.New("the database must be a file's path, or a URL such as postgres://USER@HOST/NAME")
 	}
 	return openSharedSQLite(ctx, location, schemas)
+}
+
+// IsFile tells a file's path from the ways in which other programs name a
+// database. Taken for a path, those would give an empty one, or one in memory.
+func IsFile(location string) bool {
+	scheme, _, hasScheme := strings.Cut(strings.ToLower(location), ":")
+	return location != "" && !strings.Contains(location, "://") && !strings.Contains(location, "password=") &&
+		!strings.HasPrefix(location, "host=") && !strings.Contains(location, "dbname=") &&
+		!(hasScheme && slices.Contains([]string{"", "file", "sqlite", "sqlite3", "postgres", "postgresql"}, scheme))
 }
 
 // A Querier is a [DB], or a transaction in one.
