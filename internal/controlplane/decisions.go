@@ -125,7 +125,7 @@ type Decision struct {
 	OriginalToolCall jsontext.Value `json:"original_tool_call,case:ignore"`
 	HijackedToolCall jsontext.Value `json:"hijacked_tool_call,case:ignore"`
 	Outcome          string         `json:"outcome"`
-	TraceID          string         `json:"trace_id,omitempty,case:ignore"`
+	TraceID          *string        `json:"trace_id,case:ignore"`
 	Rationale        string         `json:"rationale"`
 	Status           Status         `json:"status"`
 	CreatedAt        Time           `json:"created_at,case:ignore"`

@@ -74,9 +74,26 @@ func (servedReadTier) Check(ctx context.Context, c *Call) ([]call.Finding, error
 		if failure, _ := errors.AsType[*call.Failure](err); failure == nil || failure.Code != call.CodeUnreadable {
 			return nil, err
 		}
+		c.Request.Commands = append(c.Request.Commands, possibleCommands(c.Input)...)
 	}
 	c.served.unread = c.analyse()
 	return nil, nil
+}
+
+// possibleCommands reads each argument of a shell tool as far as it parses, where none has the name of a command.
+func possibleCommands(input *call.Value) (commands []call.Command) {
+	arguments := []*call.Value{input}
+	if !input.IsArray() {
+		arguments = slices.Collect(input.Items())
+	}
+	for _, argument := range arguments {
+		request, _ := call.ReadRequest(&call.Call{Tool: "shell", Input: call.NewObject(argument.Named("command"))}, nil) // it may be no text
+		for _, command := range request.Commands {
+			command.Syntax = call.MaybeShell
+			commands = append(commands, command)
+		}
+	}
+	return commands
 }
 
 // secretScanTier applies the one built-in rule that depends on nothing but the arguments.
@@ -124,7 +141,10 @@ func (servedAccessTier) Name() string { return "access" }
 
 func (servedAccessTier) Check(_ context.Context, c *Call) ([]call.Finding, error) {
 	p := c.served.Policy
-	findings := append(p.SSO.Check(c.Tool, c.served.Groups), p.MCP.Check(c.Tool)...)
+	var findings []call.Finding
+	for _, name := range c.Names() {
+		findings = slices.Concat(findings, p.SSO.Check(name, c.served.Groups), p.MCP.Check(name))
+	}
 	for i, f := range findings {
 		// As in a snapshot, a workspace that only observes still keeps its registry.
 		if f.Code == call.CodeServerNotAllowed && p.Mode == controlplane.ModeSilentLog {

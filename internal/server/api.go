@@ -168,9 +168,13 @@ func encodeJSON(value any) []byte {
 }
 
 func writeJSON(w http.ResponseWriter, status int, body any) {
+	writeJSONText(w, status, encodeJSON(body))
+}
+
+func writeJSONText(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, _ = w.Write(encodeJSON(body)) // the client has gone
+	_, _ = w.Write(body) // the client has gone
 }
 
 func (s *Server) writeProblem(w http.ResponseWriter, r *http.Request, err error) {

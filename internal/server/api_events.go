@@ -10,7 +10,7 @@ import (
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/controlplane"
 	"intutic-gate/internal/eval"
-	"intutic-gate/internal/holds"
+	"intutic-gate/internal/harness"
 	"intutic-gate/internal/journal"
 	"intutic-gate/internal/server/ledger"
 )
@@ -30,7 +30,9 @@ func (s *Server) redact(tool string, input *call.Value) (redacted []byte) {
 			redacted = []byte(`"[these arguments could not be redacted, and are left out]"`)
 		}
 	}()
-	return s.hookGate.Redact(&call.Call{Tool: tool, Input: input}, eval.Served{Policy: s.policy.state.Load().inForce})
+	reported := &call.Call{Tool: tool, Input: input}
+	_ = harness.ReadRelayed(reported) // text that is no JSON is redacted as text
+	return s.hookGate.Redact(reported, eval.Served{Policy: s.policy.state.Load().inForce})
 }
 
 func (s *Server) addEvents(ctx context.Context, r request) (any, error) {
@@ -49,9 +51,7 @@ func (s *Server) addEvents(ctx context.Context, r request) (any, error) {
 		}
 	}
 	added, err := s.Ledger.AddEvents(ctx, r.key.Member, events)
-	receipt := controlplane.EventReceipt{OK: true}
-	receipt.Summary.Total, receipt.Summary.Rejected, receipt.Summary.Replayed = len(events), len(batch.Events)-len(events), len(events)-len(added)
-	return receipt, err
+	return newReceipt(len(batch.Events), len(events), added), err
 }
 
 // isEventKind takes the kinds that other producers and later releases add.
@@ -80,11 +80,7 @@ func (s *Server) newEvent(report controlplane.Event) *ledger.Event {
 		e.ID = ledger.NewID("")
 	}
 	if input, err := call.ParseLenient(report.ToolInput); len(report.ToolInput) > 0 && err == nil {
-		e.Input = string(s.redact(report.ToolName, input))
-		// The SDK hashes every argument, as KeyOf does for a tool that it does not know.
-		e.Key = controlplane.HoldKey{
-			ToolNameNormalized: holds.KeyOf(&call.Call{Tool: report.ToolName}).ToolNameNormalized, TargetHash: holds.KeyOf(&call.Call{Input: input}).TargetHash,
-		}
+		e.Input, e.Key = string(s.redact(report.ToolName, input)), sdkKey(report.ToolName, input)
 	}
 	return e
 }
@@ -119,9 +115,9 @@ func (s *Server) gateLiveness(ctx context.Context, _ request) (any, error) {
 		if i == 0 || gates[i-1].Harness != g.Harness {
 			harnesses = append(harnesses, health)
 		}
-		harness := &harnesses[len(harnesses)-1]
+		row := &harnesses[len(harnesses)-1]
 		health.Member = g.Member
-		harness.Members, harness.AlertOpen = append(harness.Members, health), harness.AlertOpen || g.AlertOpen
+		row.Members, row.AlertOpen = append(row.Members, health), row.AlertOpen || g.AlertOpen
 	}
 	return controlplane.Liveness{WindowHours: int(ledger.SilentAfter.Hours()), Gates: harnesses}, err
 }

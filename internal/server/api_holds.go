@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,6 +73,7 @@ func (s *Server) bypasses(ctx context.Context, r request) (any, error) {
 		return list, nil
 	}
 	approved, err := s.Ledger.Bypasses(ctx, r.key.Member)
+	s.approved.note(approved)
 	for _, h := range approved {
 		list.Bypasses = append(list.Bypasses, controlplane.Bypass{
 			WorkspaceID: s.Workspace, RuleID: h.RuleID, HoldKey: h.HoldKey, HoldID: h.HoldID,
@@ -99,18 +101,26 @@ func (s *Server) decision(ctx context.Context, r request) (any, error) {
 // lastPage keeps an offset far from overflowing.
 const lastPage = 1_000_000
 
-func (s *Server) decisions(ctx context.Context, r request) (any, error) {
-	query := r.URL.Query()
+// paging reads which rows of a list the query asks for.
+func paging(query url.Values, usualLimit string) (limit, offset int, err error) {
 	page, pageErr := strconv.Atoi(cmp.Or(query.Get("page"), "1"))
-	limit, limitErr := strconv.Atoi(cmp.Or(query.Get("limit"), "50"))
+	limit, limitErr := strconv.Atoi(cmp.Or(query.Get("limit"), usualLimit))
 	if pageErr != nil || limitErr != nil || page < 1 || page > lastPage || limit < 1 || limit > controlplane.DecisionsPerPage {
-		return nil, invalid("page must be a number from 1, and limit one from 1 to %d", controlplane.DecisionsPerPage)
+		return 0, 0, invalid("page must be a number from 1, and limit one from 1 to %d", controlplane.DecisionsPerPage)
 	}
-	status := controlplane.Status(query.Get("status"))
+	return limit, (page - 1) * limit, nil
+}
+
+func (s *Server) decisions(ctx context.Context, r request) (any, error) {
+	limit, offset, err := paging(r.URL.Query(), "50")
+	if err != nil {
+		return nil, err
+	}
+	status := controlplane.Status(r.URL.Query().Get("status"))
 	if !slices.Contains([]controlplane.Status{"", controlplane.Pending, controlplane.Approved, controlplane.Rejected}, status) {
 		return nil, invalid("status must be PENDING_REVIEW, APPROVED or REJECTED")
 	}
-	found, err := s.Ledger.Holds(ctx, status, limit, (page-1)*limit)
+	found, err := s.Ledger.Holds(ctx, status, limit, offset)
 	list := controlplane.DecisionList{Listing: listing("decisions", "snake")}
 	for _, h := range found {
 		list.Decisions = append(list.Decisions, s.decisionOf(h))

@@ -10,6 +10,7 @@ import (
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/controlplane"
 	"intutic-gate/internal/eval"
+	"intutic-gate/internal/harness"
 	"intutic-gate/internal/server/ledger"
 )
 
@@ -27,43 +28,63 @@ func (s *Server) answerHookGate(w http.ResponseWriter, r *http.Request) {
 		s.writeProblem(w, r, err)
 		return
 	}
-	incoming, err := readCall(request{r, w, key})
+	incoming, asSent, err := readCall(request{r, w, key})
 	if err != nil {
 		_, reason := s.explain(w, r, err)
 		writeJSON(w, http.StatusBadRequest, controlplane.GateAnswer{Code: controlplane.CodeInvalidRequest, Reason: reason})
 		return
 	}
-	answer := controlplane.GateAnswer{DecisionID: ledger.NewID(gateDecisionPrefix)}
-	d := s.judge(incoming, key)
-	if v := d.Verdict; v.Allowed() {
-		answer.Allowed = true // the gate's own event reports the call
-	} else {
-		answer.Code, answer.Reason, answer.RuleID = string(v.Code), v.Reason, v.RuleID
-		answer.IncidentID = s.fileRefusal(answer.DecisionID, incoming, key, d)
+	decisionID, d := ledger.NewID(gateDecisionPrefix), s.judge(incoming, key)
+	if d.Verdict.Allowed() {
+		switch holdID, err := s.sharedApproval(r, key.Member, incoming.Tool, asSent); {
+		case err != nil:
+			s.writeProblem(w, r, err)
+			return
+		case holdID == "":
+			// This is nearly every answer, and needs no encoder. The gate's own event reports the call.
+			writeJSONText(w, http.StatusOK, []byte(`{"allowed":true,"decisionId":"`+decisionID+`"}`))
+			return
+		default:
+			d.Verdict = call.Refusal(call.Fail(controlplane.CodeHookGate,
+				"another call has just used the approval of %s, which was for one call; if this one must run too, retry it to ask again", holdID))
+		}
 	}
-	writeJSON(w, http.StatusOK, answer)
+	writeJSON(w, http.StatusOK, controlplane.GateAnswer{
+		Code: string(d.Verdict.Code), Reason: d.Verdict.Reason, RuleID: d.Verdict.RuleID,
+		DecisionID: decisionID, IncidentID: s.fileRefusal(decisionID, incoming, key, d),
+	})
 }
 
-func readCall(r request) (*call.Call, error) {
+// readCall also returns the arguments as they were sent, which is how the sender hashes them.
+func readCall(r request) (c *call.Call, asSent *call.Value, err error) {
 	body, err := r.body()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	object, err := call.Parse(body)
-	if failure, ok := errors.AsType[*call.Failure](err); ok {
-		err = errors.New(failure.Reason)
-	}
 	if err != nil {
-		return nil, invalid("%v", err)
+		return nil, nil, unreadable(err)
 	}
-	c := &call.Call{
+	c = &call.Call{
 		Tool: object.Get("toolName", "tool_name", "tool").Text(), Input: object.Get("toolInput", "tool_input", "input", "arguments"),
 		SessionID: object.Get("sessionId", "session_id").Text(), Harness: object.Get("harnessType", "harness_type", "harness").Text(),
 	}
 	if c.Tool == "" || len(c.Tool) > longestKey {
-		return nil, invalid("the body must be a JSON object whose toolName has 1 to %d bytes", longestKey)
+		return nil, nil, invalid("the body must be a JSON object whose toolName has 1 to %d bytes", longestKey)
 	}
-	return c, nil
+	asSent = c.Input
+	return c, asSent, unreadable(harness.ReadRelayed(c))
+}
+
+// unreadable turns the failure to read a call, if any, into the refusal of the request.
+func unreadable(err error) error {
+	if err == nil {
+		return nil
+	}
+	if failure, ok := errors.AsType[*call.Failure](err); ok {
+		return invalid("%s", failure.Reason)
+	}
+	return invalid("%v", err)
 }
 
 // judge turns a panic into a refusal, where a dropped connection would be no verdict.

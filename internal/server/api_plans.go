@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"intutic-gate/internal/call"
@@ -10,11 +11,8 @@ import (
 	"intutic-gate/internal/server/ledger"
 )
 
-const (
-	// largestPlan bounds a plan's steps in bytes. A reviewer must be shown all of them.
-	largestPlan = 256 << 10
-	mostPlans   = 100
-)
+// largestPlan bounds a plan's steps in bytes. A reviewer must be shown all of them.
+const largestPlan = 256 << 10
 
 func (s *Server) capturePlan(ctx context.Context, r request) (any, error) {
 	var capture controlplane.PlanCapture
@@ -49,7 +47,17 @@ func (s *Server) sessionPlan(ctx context.Context, r request) (any, error) {
 }
 
 func (s *Server) plans(ctx context.Context, r request) (any, error) {
-	found, err := s.Ledger.Plans(ctx, controlplane.PlanState(r.URL.Query().Get("state")), "", mostPlans)
+	limit, offset, err := paging(r.URL.Query(), "100")
+	if err != nil {
+		return nil, err
+	}
+	state := controlplane.PlanState(r.URL.Query().Get("state"))
+	if !slices.Contains([]controlplane.PlanState{
+		"", controlplane.PlanPending, controlplane.PlanApproved, controlplane.PlanRejected, controlplane.PlanExecuting, controlplane.PlanCompleted,
+	}, state) {
+		return nil, invalid("state must be PENDING_APPROVAL, APPROVED, REJECTED, EXECUTING or COMPLETED")
+	}
+	found, err := s.Ledger.Plans(ctx, state, "", limit, offset)
 	list := controlplane.PlanList{Listing: listing("plans", "camel")}
 	for _, p := range found {
 		list.Plans = append(list.Plans, *p)
@@ -70,7 +78,8 @@ func (s *Server) approvedPlans(ctx context.Context, r request) (any, error) {
 		controlplane.Listing
 		Plans []row `json:"plans"`
 	}{Listing: listing("plans", "camel")}
-	found, err := s.Ledger.Plans(ctx, controlplane.PlanApproved, r.key.Member, 10*mostPlans)
+	const mostPlans = 1000
+	found, err := s.Ledger.Plans(ctx, controlplane.PlanApproved, r.key.Member, mostPlans, 0)
 	for _, p := range found {
 		var tools []string
 		for _, step := range p.Steps {

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -12,6 +14,7 @@ import (
 
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/controlplane"
+	"intutic-gate/internal/store/storetest"
 )
 
 func gateCall(tool, input string) string {
@@ -35,6 +38,14 @@ func TestTheHookGateAppliesOnlyWhatNeedsNoFolder(t *testing.T) {
 		{gateCall("send_mail", `{"to":"a@elsewhere.test"}`), `"ruleId":"sop.no-mail"`},
 		{gateCall("send_mail", `{"to":"a@example.com"}`), allowed},
 		{`{"tool":"shell","arguments":{"command":"git commit --no-verify"},"session_id":"` + strings.Repeat("s", 200) + `"}`, `"ruleId":"sop.no-skip"`},
+
+		// A call is read as `check` reads it, and a shell tool's arguments whatever their names.
+		{gateCall("Bash", `"{\"command\": \"git commit --no-verify\"}"`), `"ruleId":"sop.no-skip"`},
+		{gateCall("send_mail", `"{\"to\": \"a@elsewhere.test\"}"`), `"ruleId":"sop.no-mail"`},
+		{gateCall("bash", `{"__arg1":"git commit --no-verify"}`), `"ruleId":"sop.no-skip"`},
+		{gateCall("bash", `["git","commit","--no-verify"]`), `"ruleId":"sop.no-skip"`},
+		{gateCall("bash", `{"input":["echo","git commit --no-verify"],"note":"it's (fine"}`), allowed},
+		{gateCall("bash", `null`), allowed},
 
 		{gateCall("post", `{"headers":[{"x":"`+liveKey+`"}]}`), `"ruleId":"secrets.value"`},
 		{gateCall("post", `"`+liveKey+`"`), `"ruleId":"secrets.value"`},
@@ -68,9 +79,75 @@ func TestTheHookGateAppliesOnlyWhatNeedsNoFolder(t *testing.T) {
 	}
 }
 
+func TestTheHookGateKnowsAToolByEachOfItsNames(t *testing.T) {
+	p := onSQLite(t)
+	must(0, p.edit(`version: 1
+rules:
+  - {id: no-web, action: block, reason: No, tools: [WebFetch]}
+  - {id: no-curl, action: block, reason: No, command: curl}
+allow: [{rule: no-curl, tools: [Bash], command: curl localhost}]
+ssoGroupPolicy: {highRiskTools: [Write], requiredGroups: [dba]}
+mcp: {blockedServers: [pastebin]}`))
+	p.ask("ann", "POST /hook-gate", gateCall("web_fetch", `{}`)).is(200, "sop.no-web")
+	p.ask("ann", "POST /hook-gate", shellCall("curl localhost")).is(200, allowed)
+	p.ask("ann", "POST /hook-gate", gateCall("write_file", `{"path":"a"}`)).is(200, "SSO_GROUP")
+	p.ask("ann", "POST /hook-gate", gateCall("read_mcp_resource", `{"server":"pastebin"}`)).is(200, "SERVER_BLOCKED")
+}
+
+func TestOfSimultaneousCallsOnlyOneRunsOnAnApproval(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, location string) {
+		p, replica := newPlane(t, location), newPlane(t, location)
+		p.hold("ann", "hold_1")
+		p.ask("bo", "POST /decisions/hold_1/review", `{"action":"approve"}`).is(200)
+		must(0, replica.watchDatabase(t.Context()))
+		const calls = 6
+		for range calls {
+			p.ask("ann", "GET /decisions/approved-bypasses", "").is(200, "hold_1")
+		}
+		p.ask("cy", "POST /hook-gate", gateCall("Publish", `{}`)).is(200, allowed)
+		var group sync.WaitGroup
+		var ran atomic.Int32
+		for i := range calls {
+			group.Go(func() {
+				p.ask("ann", "POST /hook-events", `{"events":[{"event":"hold_approved_bypass_used","reason":"approved by bo, hold hold_1"}]}`).is(200)
+				p.ask("ann", "POST /hook-gate", gateCall("Publish", `{"another":"call"}`)).is(200, allowed)
+				if a := []*plane{p, replica}[i%2].ask("ann", "POST /hook-gate", gateCall("Publish", `{}`)); strings.Contains(a.text, allowed) {
+					ran.Add(1)
+				} else {
+					a.is(200, "HOOK_GATE", "approval of hold_1")
+				}
+			})
+		}
+		if group.Wait(); ran.Load() != 1 {
+			t.Errorf("%d calls ran", ran.Load())
+		}
+		// This call needed no approval, as after its rule is removed.
+		p.ask("ann", "POST /hook-gate", gateCall("Publish", `{}`)).is(200, allowed)
+
+		// One that passed on the old approval and was then killed does not cost the next.
+		p.hold("ann", "hold_2")
+		p.ask("bo", "POST /decisions/hold_2/review", `{"action":"approve"}`).is(200)
+		p.ask("ann", "POST /hook-events", `{"events":[{"event":"hold_approved_bypass_used","reason":"hold_1"},{"event":"hold_approved_bypass_used","reason":"hold_2"}]}`).is(200)
+		p.ask("ann", "POST /hook-gate", gateCall("Publish", `{}`)).is(200, allowed)
+	})
+}
+
+func TestBodiesHaveTheFieldsThatIntuticsClientsExpect(t *testing.T) {
+	p := onSQLite(t)
+	for _, route := range []string{"GET /sop/rules", "GET /policy/resolve"} {
+		p.ask("cy", route, "").is(200, `"allowedServers":[]`, `"blockedServers":["pastebin"]`, `"requiredGroups":["dba"]`, `"ssoGroups":["dba"]`,
+			`"allowedTools":[],"toolDescriptionOverrides":{}`, `"budgets":[]`, `"piiDetectors":null,"wasmRules":[]`)
+	}
+	p.ask("cy", "GET /policy/resolve", "").is(200, `"revertHolds":[]`)
+	p.ask("cy", "POST /hook-events", `{"events":[{"event":"tool_blocked"},{"event":"tool_allowed"},{"event":"tool_allowed"},{"event":"snapshot_stale"}]}`).
+		is(200, `"incidents_created":1,"allowed":2,"flagged":0`, `"snapshot_issues":1`, `"guardrail_evidence":{"replayed":false`)
+	p.hold("cy", "h")
+	p.ask("cy", "GET /decisions/h", "").is(200, `"trace_id":null`)
+}
+
 func TestACallThatCannotBeReadIsRefusedEvenToAGateThatFailsOpen(t *testing.T) {
 	p := onSQLite(t)
-	for _, body := range []string{"", "null", "[]", "{", `{"toolName":7}`, `{"toolName":"a","toolName":"b"}`, strings.Repeat("[", 100_000)} {
+	for _, body := range []string{"", "null", "[]", "{", `{"toolName":7}`, `{"toolName":"a","toolName":"b"}`, gateCall("a", `"{\"b\":1,\"b\":2}"`), strings.Repeat("[", 100_000)} {
 		p.ask("ann", "POST /hook-gate", body).is(400, `"allowed":false`, "INVALID_REQUEST", "!decisionId")
 	}
 	p.ask("ann", "POST /hook-gate", shellCall("ls"), "Content-Type", "text/plain").is(400, "application/json")
@@ -170,14 +247,14 @@ func TestEventsAreTakenSinglyOnceAndRedacted(t *testing.T) {
 			{"event":"tool_allowed","eventId":"2","toolName":"Write","toolInput":{"path":"a","content":"hello"},"timestamp":"2999-01-01T00:00:00Z"},
 			{"event":"tool_allowed","eventId":"3","toolName":"Write","toolInput":{"path":"a","content":"` + digest + `"}},
 			{"event":"tool_flagged","eventId":"4","toolName":"sh\u0000\ud800","reason":"` + liveKey + ` [warned] verb=ls","toolInput":{"password":"hunter2-hunter2"}},
-			{"event":"config_tamper","eventId":"5"}]}`
+			{"event":"config_tamper","eventId":"5","toolName":"Write","toolInput":"{\"path\":\"a\",\"content\":\"hello\"}"}]}`
 		p.ask("ann", "POST /hook-events", batch).is(200, `"total":5,"rejected":3,"replayed":1`)
 		p.ask("ann", "POST /hook-events", batch).is(200, `"replayed":5`)
 		var stored string
 		for _, e := range p.events() {
 			stored += fmt.Sprintf("%+v\n", *e)
 		}
-		for text, want := range map[string]int{"\n": 5, digest: 2, "RuleID:warned": 1, refusal.IncidentID: 1, liveKey: 0, "hunter2": 0, "hello": 0, "Time:2999": 0} {
+		for text, want := range map[string]int{"\n": 5, digest: 3, "RuleID:warned": 1, refusal.IncidentID: 1, liveKey: 0, "hunter2": 0, "hello": 0, "Time:2999": 0} {
 			if got := strings.Count(stored, text); got != want {
 				p.Errorf("%q is stored %d times, want %d:\n%s", text, got, want, stored)
 			}
@@ -249,6 +326,8 @@ func TestAPlanIsCapturedReviewedAndClosed(t *testing.T) {
 		p.ask("bo", "POST /plans/"+id+"/close", `{"outcome":"DONE"}`).is(400)
 		p.ask("bo", "POST /plans/"+id+"/close", `{"outcome":"SUCCESS"}`).is(200, "COMPLETED")
 		p.ask("vi", "GET /plans?state=COMPLETED", "").is(200, id)
+		p.ask("vi", "GET /plans?page=2&limit=1", "").is(200, `"plans":[]`)
+		p.ask("vi", "GET /plans?state=pending", "").is(400, "PENDING_APPROVAL")
 	})
 }
 

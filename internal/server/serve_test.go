@@ -2,9 +2,13 @@ package server
 
 import (
 	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
 	"io"
+	"math/big"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -55,6 +59,30 @@ func TestANoticeIsTextOnlyAndOutlastsAFailure(t *testing.T) {
 	must(0, p.deliverNotices(t.Context()))
 	if len(posts) != 1 || !strings.HasPrefix(<-posts, "The `claude` gate of `ann` has been silent since") {
 		t.Error("the silent gate was not announced once")
+	}
+}
+
+func TestARenewedCertificateIsServedOnceItIsWhole(t *testing.T) {
+	t.Parallel()
+	certFile, keyFile := filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
+	issue := func(serial int64) (saveKey func()) {
+		key, template := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)), &x509.Certificate{SerialNumber: big.NewInt(serial)}
+		save := func(file, kind string, der []byte) {
+			must(0, os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), 0o600))
+		}
+		save(certFile, "CERTIFICATE", must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)))
+		return func() { save(keyFile, "PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(key))) }
+	}
+	issue(1)()
+	certificate := must(LoadCertificate(certFile, keyFile))
+	served := func() int64 { return must(certificate.get(nil)).Leaf.SerialNumber.Int64() }
+	saveKey := issue(2)
+	if err := certificate.reload(); err == nil || served() != 1 {
+		t.Errorf("before its key is saved: %v, and certificate %d is served", err, served())
+	}
+	saveKey()
+	if err := certificate.reload(); err != nil || served() != 2 {
+		t.Errorf("after its key is saved: %v, and certificate %d is served", err, served())
 	}
 }
 

@@ -47,6 +47,7 @@ type Server struct {
 	hookGate *eval.HookGate
 	policy   livePolicy
 	keys     keyCache
+	approved approvedMembers
 	// byKey limits the requests with a key, and byAddress the guesses at one.
 	byKey, byAddress *limiter
 	// databaseDown is set while the last look at the database failed.
@@ -59,8 +60,8 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	config.Workspace = cmp.Or(config.Workspace, config.Ledger.Workspace)
 	s := &Server{
 		Config: config, mux: http.NewServeMux(), started: config.Now(), hookGate: eval.NewHookGate(),
-		policy: livePolicy{path: config.PolicyFile},
-		byKey:  &limiter{perMinute: config.RateLimit}, byAddress: &limiter{perMinute: guessesPerMinute},
+		policy: livePolicy{path: config.PolicyFile}, approved: approvedMembers{until: map[string]time.Time{}},
+		byKey: &limiter{perMinute: config.RateLimit}, byAddress: &limiter{perMinute: guessesPerMinute},
 	}
 	if _, err := s.policy.reload(); err != nil {
 		return nil, err
@@ -138,11 +139,11 @@ func (s *Server) repeat(ctx context.Context, period time.Duration, what string, 
 	}
 }
 
-// watchDatabase picks up the reviews of MCP servers that other replicas took.
+// watchDatabase picks up the reviews that other replicas took.
 func (s *Server) watchDatabase(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	err := s.policy.readReviews(ctx, s.Ledger)
+	err := cmp.Or(s.policy.readReviews(ctx, s.Ledger), s.readApprovals(ctx))
 	s.databaseDown.Store(err != nil)
 	return err
 }

@@ -38,7 +38,7 @@ func (s *Server) queuePage(ctx context.Context, v *visit) (string, error) {
 	var errs [3]error
 	q.Holds, errs[0] = s.Ledger.Holds(ctx, controlplane.Pending, page.QueueLength, (q.Page-1)*page.QueueLength)
 	if q.Page == 1 {
-		q.Plans, errs[1] = s.Ledger.Plans(ctx, controlplane.PlanPending, "", page.QueueLength)
+		q.Plans, errs[1] = s.Ledger.Plans(ctx, controlplane.PlanPending, "", page.QueueLength, 0)
 		q.Reviewed, errs[2] = s.Ledger.ReviewedHolds(ctx, reviewsShown)
 	}
 	// The word on what was just done comes from the ledger, so that no link can put one there.

@@ -28,6 +28,47 @@ func (l *Ledger) Bypasses(ctx context.Context, member string) ([]*Hold, error) {
 // IsUsed reports whether the hold's approval was for one call, and that call has come.
 func (h *Hold) IsUsed() bool { return h.spent != unspent }
 
+// IsForOneCall reports whether the server, and not the gate, must see that an approval is used once.
+func (h *Hold) IsForOneCall() bool { return !isTracked(h.Hold) }
+
+// AllApprovals lists every member's approvals that have not expired, used or not.
+func (l *Ledger) AllApprovals(ctx context.Context) ([]*Hold, error) {
+	q := l.read(ctx)
+	return q.holds(`WHERE expires_at > $1`, q.now)
+}
+
+// ClaimApprovals is for a call that is about to run. Calls made at one moment can
+// all find the same approval, and each reports that it passed the rule before it
+// comes here. The first claim wins; a later one gets the id of the hold.
+func (l *Ledger) ClaimApprovals(ctx context.Context, member string, key controlplane.HoldKey) (lostHoldID string, err error) {
+	approved, err := l.read(ctx).unexpired(member)
+	approved = slices.DeleteFunc(approved, func(h *Hold) bool { return h.HoldKey != key || !h.IsForOneCall() })
+	if err != nil || len(approved) == 0 {
+		return "", err
+	}
+	err = l.change(ctx, func(q queries) error {
+		won, lost := map[string]bool{}, []*Hold{}
+		for _, h := range approved {
+			claims, err := list(q, func(n *int) []any { return []any{n} },
+				`UPDATE holds SET claims = claims + 1 WHERE id = $1 AND claims < passes RETURNING claims`, h.EntryID)
+			if err != nil {
+				return err
+			}
+			if len(claims) > 0 && *claims[0] == 1 {
+				won[h.RuleID] = true
+			} else if len(claims) > 0 {
+				lost = append(lost, h)
+			}
+		}
+		// An earlier call may have passed and never come, which must not cost a new approval.
+		if at := slices.IndexFunc(lost, func(h *Hold) bool { return !won[h.RuleID] }); at >= 0 {
+			lostHoldID = lost[at].HoldID
+		}
+		return nil
+	})
+	return lostHoldID, err
+}
+
 func (q queries) unexpired(member string) ([]*Hold, error) {
 	return q.holds(`WHERE member = $1 AND expires_at > $2 ORDER BY id`, member, q.now)
 }
@@ -39,12 +80,21 @@ func (q queries) spendApprovals(member string, events []*Event) error {
 		return err
 	}
 	for _, h := range approved {
-		before := h.spent
+		// passes counts the calls that got past the rule, and go on to the hook gate.
+		before, passes := h.spent, 0
 		for _, e := range events {
-			h.spent = h.spentAfter(e)
+			after := h.spentAfter(e)
+			if h.isUsedBy(e) {
+				passes++
+			} else if after < h.spent {
+				passes--
+			}
+			h.spent = after
 		}
-		if h.spent != before && !isTracked(h.Hold) {
-			if _, err := q.exec(`UPDATE holds SET spent = $1 WHERE id = $2 AND spent < $3`, int(h.spent), h.EntryID, int(ran)); err != nil {
+		if h.IsForOneCall() && (h.spent != before || passes != 0) {
+			_, err := q.exec(`UPDATE holds SET spent = CASE WHEN spent < $1 THEN $2 ELSE spent END, passes = passes + $3 WHERE id = $4`,
+				int(ran), int(h.spent), passes, h.EntryID)
+			if err != nil {
 				return err
 			}
 		}
@@ -52,9 +102,13 @@ func (q queries) spendApprovals(member string, events []*Event) error {
 	return nil
 }
 
+func (h *Hold) isUsedBy(e *Event) bool {
+	return e.Kind == controlplane.BypassUsed && strings.Contains(e.Reason, h.HoldID)
+}
+
 func (h *Hold) spentAfter(e *Event) spending {
 	switch {
-	case h.spent == unspent && e.Kind == controlplane.BypassUsed && strings.Contains(e.Reason, h.HoldID):
+	case h.spent == unspent && h.isUsedBy(e):
 		return passedRule
 	case h.spent != passedRule || e.Key != h.HoldKey:
 		return h.spent

@@ -243,9 +243,9 @@ func TestASessionKeepsItsApprovedPlanUntilAnotherIsApproved(t *testing.T) {
 		current("once closed", second, controlplane.PlanCompleted)
 		third := capture("ann")
 		must(f.ReviewPlan(ctx, third, approval("cy")))
-		f.pass(planLifetime)
+		f.pass(PlanLifetime)
 		current("after a week", third, controlplane.PlanCompleted)
-		f.want("approved plans", len(must(f.Plans(ctx, controlplane.PlanApproved, "", 10))), 0)
+		f.want("approved plans", len(must(f.Plans(ctx, controlplane.PlanApproved, "", 10, 0))), 0)
 	})
 }
 

@@ -13,8 +13,8 @@ import (
 // A Plan is the steps that a member's session means to take.
 type Plan = controlplane.Plan
 
-// planLifetime is how long an approval of a plan lasts.
-const planLifetime = week
+// PlanLifetime is how long an approval of a plan lasts.
+const PlanLifetime = week
 
 func (q queries) plans(where string, args ...any) ([]*Plan, error) {
 	plans, err := list(q, func(p *Plan) []any {
@@ -24,7 +24,7 @@ func (q queries) plans(where string, args ...any) ([]*Plan, error) {
 		}
 	}, `SELECT id, member, session_id, harness, steps, state, created_at, updated_at, approved_by, rejected_by, rationale FROM plans `+where, args...)
 	for _, p := range plans {
-		if p.State == controlplane.PlanApproved && q.now.Sub(p.UpdatedAt.Std()) >= planLifetime {
+		if p.State == controlplane.PlanApproved && q.now.Sub(p.UpdatedAt.Std()) >= PlanLifetime {
 			p.State = controlplane.PlanCompleted
 		}
 	}
@@ -44,15 +44,15 @@ func (l *Ledger) Plan(ctx context.Context, id string) (*Plan, error) { return l.
 func (l *Ledger) SessionPlan(ctx context.Context, member, session string) (*Plan, error) {
 	q := l.read(ctx)
 	found, err := q.plans(`WHERE member = $1 AND session_id = $2
-		ORDER BY (state = 'APPROVED' AND updated_at > $3) DESC, created_at DESC LIMIT 1`, member, session, q.now.Add(-planLifetime))
+		ORDER BY (state = 'APPROVED' AND updated_at > $3) DESC, created_at DESC LIMIT 1`, member, session, q.now.Add(-PlanLifetime))
 	return first(found, err, Refuse(NotFound, "%s has captured no plan for the session %.80q", member, session))
 }
 
 // Plans lists the newest plans in a state, or in any. A member narrows them to their own.
-func (l *Ledger) Plans(ctx context.Context, state controlplane.PlanState, member string, limit int) ([]*Plan, error) {
+func (l *Ledger) Plans(ctx context.Context, state controlplane.PlanState, member string, limit, offset int) ([]*Plan, error) {
 	q := l.read(ctx)
 	var c clause
-	switch lapsed := q.now.Add(-planLifetime); state {
+	switch lapsed := q.now.Add(-PlanLifetime); state {
 	case controlplane.PlanApproved:
 		c.add(`WHERE state = 'APPROVED' AND updated_at > ?`, lapsed)
 	case controlplane.PlanCompleted:
@@ -62,8 +62,13 @@ func (l *Ledger) Plans(ctx context.Context, state controlplane.PlanState, member
 		c.require("state", string(state))
 	}
 	c.require("member", member)
-	c.add(` ORDER BY created_at DESC, id LIMIT ?`, limit)
+	c.add(` ORDER BY created_at DESC, id LIMIT ? OFFSET ?`, limit, offset)
 	return q.plans(c.text.String(), c.args...)
+}
+
+// ReviewedPlans lists the plans that were last approved, rejected, or closed after an approval.
+func (l *Ledger) ReviewedPlans(ctx context.Context, limit int) ([]*Plan, error) {
+	return l.read(ctx).plans(`WHERE approved_by <> '' OR rejected_by <> '' ORDER BY updated_at DESC LIMIT $1`, limit)
 }
 
 // CapturePlan files a plan, which replaces any of the session's that still waits.

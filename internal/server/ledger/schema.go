@@ -49,5 +49,10 @@ func schema() store.Schema {
 			attempts BIGINT NOT NULL, reviewer TEXT NOT NULL DEFAULT '');
 
 		CREATE TABLE notices (id TEXT PRIMARY KEY, body TEXT NOT NULL, due_at BIGINT NOT NULL, attempts BIGINT NOT NULL DEFAULT 0);
+	`, `
+		ALTER TABLE holds ADD COLUMN passes BIGINT NOT NULL DEFAULT 0;
+		ALTER TABLE holds ADD COLUMN claims BIGINT NOT NULL DEFAULT 0;
+		CREATE INDEX holds_in_force ON holds (expires_at);
+		CREATE INDEX plans_by_change ON plans (updated_at);
 	`}}
 }
