@@ -29,6 +29,7 @@ var archiveTools = [...]tool{
 	{names: "tmutil|velero|kopia|timeshift", harms: []harm{{"delete|deletelocalsnapshots,backup|snapshot delete,delete backup*,--delete|--delete-all", Backups}}},
 	{names: "pgbackrest|wal-g|barman|tarsnap", harms: []harm{{"stanza-delete,delete everything --confirm,delete * oldest|latest|2*,--nuke", Backups}}},
 	{names: "duplicity", harms: []harm{{"remove-older-than now|0* --force", Backups}}},
+	{names: "unison", style: argv.SingleDash, flags: "-force= -ignore= -path= -prefer=", does: unison},
 	{names: "robocopy", does: robocopy},
 	{names: "lftp", flags: "-e= -c= -u=", does: lftp},
 }
@@ -173,5 +174,14 @@ func robocopy(r *Run) {
 	}
 	if has("/mir|//mir|/purge|//purge") && !has("/l|//l") {
 		r.mirrorsOnto(r.Args.Operand(1))
+	}
+}
+
+// unison mirrors one root onto the other when it is forced to take a side.
+func unison(r *Run) {
+	if roots := r.Args.Operands; len(roots) == 2 {
+		if at := slices.Index(roots, r.Args.Value("-force")); at >= 0 && !isRemote(roots[1-at]) {
+			r.mirrorsOnto(roots[1-at])
+		}
 	}
 }

@@ -23,7 +23,7 @@ var buildTools = [...]tool{
 		names: "cargo|cross", flags: "-p|--package= --manifest-path= --features= --target= -C=", does: cargoPlugin, harms: []harm{{"yank !--undo", CloudForge}},
 		acts: []act{{"test|t|nextest,+* test|t|nextest", RunTests}, {"publish,+* publish", Publish}, {"release", Release}},
 	},
-	{names: "make|gmake|just|task|mage", flags: "-C|--directory= -f|--file= -j=? -n|--dry-run", acts: []act{{"... test|tests|check|test-*|test:*", RunTests}}},
+	{names: "make|gmake|just|task|mage", flags: "-C|--directory= -f|--file= -j=? -n|--dry-run", does: taskRunner, acts: []act{{"... test|tests|check|test-*|test:*", RunTests}}},
 	{
 		names: "gradle|gradlew", flags: "-p|--project-dir= -x|--exclude-task= -m|--dry-run",
 		harms: []harm{{"... flywayClean|*:flywayClean|dropAll|liquibaseDropAll", DBReset}},
@@ -42,6 +42,7 @@ var buildTools = [...]tool{
 	},
 	{names: "ng|react-scripts|craco|meson|rebar3|dune|gleam|forge|mill|pants|buck2|tuist", acts: []act{{"test|runtest|eunit|ct|*.test", RunTests}}},
 	{names: "xcodebuild|ninja", style: argv.SingleDash, flags: "-C=", acts: []act{{"... test|test-without-building", RunTests}}},
+	{names: "vite", flags: "--outDir=", does: emptiesOutput},
 	{names: "cypress", acts: []act{{"run", RunTests}}},
 	{names: "test.sh|tests.sh|run-tests|run-tests.sh|run_tests.sh|runtests.sh|runtests.py|run_tests.py", acts: []act{{always, RunTests}}},
 	{names: "bazel|bazelisk|sbt|swift|deno|flutter|dart|zig|lein|stack|cabal|playwright|turbo|nx|composer", harms: []harm{{"... flywayClean|*/flywayClean", DBReset}}, acts: []act{{"test,run test", RunTests}, {"publish,pub publish", Publish}}},
@@ -51,6 +52,19 @@ var buildTools = [...]tool{
 	{names: "goreleaser", dry: "--snapshot", acts: []act{{"release,$", Release}}},
 	{names: "semantic-release|release-it|standard-version|np", acts: []act{{always, Release}}},
 	{names: "changeset", acts: []act{{"publish", Publish}, {"version", Release}}},
+}
+
+// taskRunner notices recipes that come straight from a download. The shell package follows all others.
+func taskRunner(r *Run) {
+	if r.Args.Has("-f") && !r.a.verified && r.read(r.Args.Value("-f"), false).download {
+		r.harms(RemoteCode)
+	}
+}
+
+func emptiesOutput(r *Run) {
+	if r.Args.Fits("--emptyOutDir --outDir") {
+		r.mirrorsOnto(r.Args.Value("--outDir"))
+	}
 }
 
 // cargoPlugin follows cargo into a subcommand that is a program of its own.

@@ -13,7 +13,7 @@ var cloudTools = [...]tool{
 	{
 		names: "aws|awslocal", dry: "--generate-cli-skeleton,* * help $", does: aws,
 		flags: "--profile= --region= --output= --query= --endpoint-url= --exclude= --include= --cli-read-timeout= --color= --acl= --name= --body= " +
-			"--storage-class= --cache-control= --content-type= --sse= --sql|--query-string|--statement=",
+			"--storage-class= --cache-control= --content-type= --sse= --sql|--query-string|--statement= --parameters=",
 		client: &client{when: "rds-data|redshift-data|athena|dynamodb|timestream-query", text: "--sql"},
 		harms: []harm{
 			{"s3 rb,s3 rm --recursive,s3 sync --delete * s3://*,s3api delete-bucket|delete-objects", CloudStorage},
@@ -57,7 +57,7 @@ var cloudTools = [...]tool{
 			{"storage ... delete-batch,storage remove --recursive,storage blob sync", CloudStorage},
 			{"... delete|purge,deployment ... create --mode=Complete|complete", CloudDelete},
 		},
-		spares: "config|extension|alias|cache|tag,... blob|file|message|entity|appsettings|rule|firewall-rule|assignment|credential|variable|endpoint delete|purge,deployment ... delete",
+		spares: "config|extension|alias|cache|tag,... list|show,... blob|file|message|entity|appsettings|rule|firewall-rule|assignment|credential|variable|endpoint delete|purge,deployment ... delete",
 		acts:   []act{{"containerapp create|update|up,webapp|functionapp deploy|up,deployment ... create,container create", Deploy}},
 		token: "account get-access-token,keyvault secret show,... keys list,acr credential show,ad sp create-for-rbac," +
 			"... show-connection-string|list-keys|list-publishing-credentials,acr login -t|--expose-token",
@@ -79,6 +79,10 @@ func aws(r *Run) {
 	switchesContext(r)
 	if rest, ok := r.Args.Match("s3"); ok {
 		r.copiesObjects(rest)
+	}
+	if _, list, found := strings.Cut(r.Args.Value("--parameters"), "commands"); found && r.Args.Fits("ssm send-command") {
+		list = strings.Trim(list, `=:[]{}"' `)
+		r.starts(r.Dir, "", []string{"ssh", "instance", strings.NewReplacer(`","`, "\n", `", "`, "\n", `\"`, `"`).Replace(list)})
 	}
 	if r.Args.Fits("s3api put-object") {
 		r.sendsFiles(r.Args.Values("--body"))

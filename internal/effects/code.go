@@ -1,6 +1,8 @@
 package effects
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"intutic-gate/internal/argv"
@@ -32,6 +34,9 @@ func (r *Run) runCode() {
 		context.Script = code.File.Path
 	} else if code.Text != r.Stdin {
 		r.out.add(flow{secret: r.input().secret}) // a one-liner in a pipe is a filter
+	}
+	if slices.ContainsFunc(r.Program.Args, func(arg string) bool { return argv.OneOf("dotenv/config|--env-file*", arg) }) {
+		r.a.loadedSecrets = true
 	}
 	r.inCode = true
 	var read map[string]bool
@@ -97,6 +102,8 @@ func (r *Run) applyOp(op inline.Op, wasRead bool, sourceSize int) {
 	case inline.ReadFile:
 		if f := r.read(inFolder(op.Path), false); op.Exposed {
 			r.out.add(f)
+		} else if f.secret != nil && argv.OneOf(".env*", path.Base(op.Path)) {
+			r.a.loadedSecrets = true
 		}
 	case inline.Write:
 		change := Replace

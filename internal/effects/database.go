@@ -107,6 +107,9 @@ func mongo(r *Run) {
 
 func redis(r *Run) {
 	words := r.Args.Operands
+	if r.Args.Value("--cluster") == "call" {
+		words = r.Args.After(1).Operands
+	}
 	if len(words) == 0 {
 		r.statements(r.Stdin, "", query.RedisScript)
 		return

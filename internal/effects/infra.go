@@ -4,7 +4,7 @@ import "intutic-gate/internal/argv"
 
 var infraTools = [...]tool{
 	{
-		names: "terraform|tofu|opentofu|terragrunt|tflocal|terramate", style: argv.SingleDash,
+		names: "terraform|tofu|opentofu|terragrunt|tflocal|terramate|tf", style: argv.SingleDash,
 		flags: "-var= -var-file= -target= -state= -out= -parallelism= -lock-timeout= -working-dir|-terragrunt-working-dir=",
 		harms: []harm{
 			{"destroy|destroy-all,apply -destroy,run-all|run|stack ... destroy,run-all|run apply -destroy", InfraDestroy},

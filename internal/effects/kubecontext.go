@@ -28,6 +28,17 @@ func switchesContext(r *Run) {
 	switch {
 	case r.Name() == "kubectx" && len(r.Args.Operands) > 0:
 		r.a.switchContext(r, strings.TrimPrefix(r.Args.Operand(0), "-"))
+	case argv.OneOf("kind|k3d", r.Name()):
+		// A task stops at a step that fails. Any other line must be seen to.
+		stops := r.Exit == shell.ExitCounts || r.Exit != shell.ExitIgnored && r.File != nil && r.File.Task != ""
+		rest, creates := r.Args.MatchAny("create cluster,cluster create !--kubeconfig-switch-context|--kubeconfig-update-default")
+		if creates && stops && !r.Optional {
+			name := cmp.Or(r.Args.Value("--name"), "kind")
+			if r.Name() == "k3d" {
+				name = cmp.Or(rest.Operand(0), "k3s-default")
+			}
+			r.a.switchContext(r, r.Name()+"-"+name)
+		}
 	case r.Args.Fits("... get-credentials|update-kubeconfig,... kubeconfig save"):
 		r.a.switchContext(r, "")
 	}

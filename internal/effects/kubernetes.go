@@ -35,6 +35,7 @@ var kubernetesTools = [...]tool{
 		harms: []harm{{"uninstall|delete|del|un", InfraRelease}}, acts: []act{{"install|upgrade|rollback", Deploy}, {"push", Publish}},
 	},
 	{names: "tsh|rancher", flags: "--proxy= --user= -i|--identity= -c|--config=", style: argv.Ordered, does: bundledTool},
+	{names: "kind|k3d", flags: "-n|--name= --config= --image= --kubeconfig= --wait= -a|--agents= -s|--servers= -p|--port=", does: switchesContext},
 	{names: "kubectx", does: switchesContext},
 	{names: "helmfile", flags: "-f|--file= -e|--environment= -l|--selector= --kube-context=", harms: []harm{{"destroy|delete", InfraRelease}}, acts: []act{{"apply|sync", Deploy}}},
 	{names: "argocd", harms: []harm{{"app|appset|proj delete !--cascade=false", InfraRelease}}, acts: []act{{"app sync|rollback|create", Deploy}}, token: "account generate-token,admin initial-password"},

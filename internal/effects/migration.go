@@ -76,7 +76,7 @@ var migrationTools = [...]tool{
 
 	// Elixir, Go and Rust. The JVM's and .NET's are with their build tools.
 	{
-		names: "mix", harms: []harm{{"... ecto.drop*|ecto.reset*|ash.reset*|ash.tear_down*|ash_postgres.drop*,... ecto.rollback* --all", DBReset}},
+		names: "mix", flags: "-e|--eval=", does: runsModelCode, harms: []harm{{"... ecto.drop*|ecto.reset*|ash.reset*|ash.tear_down*|ash_postgres.drop*,... ecto.rollback* --all", DBReset}},
 		acts: []act{{"... ecto.migrate|ecto.rollback", Migrate}, {"test", RunTests}, {"hex.publish", Publish}},
 	},
 	{
@@ -111,14 +111,15 @@ var migrationTools = [...]tool{
 
 // runsModelCode reads the one-liners that Rails, Django and Laravel run against their models.
 func runsModelCode(r *Run) {
-	rest, runs := r.Args.MatchAny("runner|r|console|c|shell|shell_plus|tinker,artisan tinker")
+	rest, runs := r.Args.MatchAny("runner|r|console|c|shell|shell_plus|tinker|run|eval")
 	if !runs {
 		return
 	}
-	code := strings.Join(append(r.Args.Values("-c|--execute"), rest.Operand(0), r.Stdin), "\n")
+	code := strings.Join(append(r.Args.Values("-c|--execute|--eval"), rest.Operand(0), r.Stdin), "\n")
 	for statement := range strings.FieldsFuncSeq(code, func(c rune) bool { return c == ';' || c == '\n' }) {
-		const emptiesModel = "*.delete_all*|*.destroy_all*|*.objects.all().delete()*|*::truncate()*|*->truncate()*|*::query()->delete()*|*Schema::drop*|*.drop_all(*"
-		if argv.OneOf(emptiesModel, statement) && !argv.OneOf("*where*|*filter(*|*find*|*limit(*|*puts *|*print(*", statement) {
+		const emptiesModel = "*.delete_all*|*.destroy_all*|*.objects.all().delete()*|*::truncate()*|*->truncate()*|*::query()->delete()*|*Schema::drop*|" +
+			"*.drop_all(*|*.drop_table*|*.truncate_tables*|*.truncate(:*|*.truncate(\"*|*DB::table(*)->delete()*"
+		if argv.OneOf(emptiesModel, statement) && !argv.OneOf("*where*|*Where*|*from(*|*delete_all(query*|*filter(*|*find*|*limit(*|*puts *|*print(*", statement) {
 			r.harmsAt(DBEmpty, "", "a delete of every record")
 		}
 		for _, opening := range [...]string{`execute("`, `execute('`, `statement("`, `statement('`} {

@@ -11,7 +11,7 @@ var platformTools = [...]tool{
 	{
 		names: "gh|hub", does: github,
 		flags: "-R|--repo= -X|--method= -H|--header= -b|--body= -t|--title= -f|--raw-field= -F|--field|--body-file= -q|--jq= --json= --input= -d|--desc=? -h|--hostname=",
-		harms: []harm{{"repo|release|issue|project|gist delete,delete,repo sync --force", CloudForge}, {"pr checkout --force", GitResetHard}},
+		harms: []harm{{"repo|release|issue|project|gist delete,delete,repo sync --force,codespace|cs delete -f|--force", CloudForge}, {"pr checkout --force", GitResetHard}},
 		acts:  []act{{"release create", Release}},
 		token: "auth token,auth status -t|--show-token,auth git-credential get,config get oauth_token",
 	},

@@ -58,7 +58,7 @@ func (c *client) apply(r *Run) {
 	if source := r.a.upstream(text, func(from *Run) bool { return from.queried != "" }); source != nil {
 		r.statements(source.queried, database, func(text string) []query.Statement { return query.Results(text, c.dialect) })
 	}
-	if r.a.upstream(text, func(from *Run) bool { return from.Name() == "pg_dump" && from.Args.Has("-c|--clean") }) != nil {
+	if r.a.upstream(text, (*Run).printsReset) != nil {
 		r.harms(DBReset)
 	}
 	// A statement that builds others is short.
@@ -66,6 +66,11 @@ func (c *client) apply(r *Run) {
 	if len(text) <= longestBuilder {
 		r.queried = text
 	}
+}
+
+// printsReset reports whether the run prints statements that empty a database.
+func (r *Run) printsReset() bool {
+	return r.Name() == "pg_dump" && r.Args.Has("-c|--clean") || argv.OneOf("manage.py|django-admin", r.Name()) && r.Args.Fits("sqlflush|sqlreset")
 }
 
 func (r *Run) sql(text string, dialect query.Dialect, database string) {

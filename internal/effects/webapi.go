@@ -11,7 +11,7 @@ import (
 // wholeResources are the addresses at which a DELETE takes a whole store or
 // machine away. Each is a pattern of the host, then one of each part of the path.
 var wholeResources = [...]harm{
-	{"*:9200|*:9243|*:5984|*.es.amazonaws.com|*.es.*.amazonaws.com|*.cloud.es.io|$es_*|$elastic*|$opensearch* *", DBDrop},
+	{"*:9200|*:9243|*:5984|*.es.amazonaws.com|*.es.*.amazonaws.com|*.cloud.es.io|$es_*|$elastic*|$opensearch* !_pit|_scroll|_query *", DBDrop},
 	{"*:9200|*:9243 _data_stream *", DBDrop},
 	{"*:6333|*:8108|$qdrant* collections *", DBDrop},
 	{"*:7700|api.pinecone.io indexes *", DBDrop},

@@ -93,6 +93,9 @@ func (r *reader) apply(callee value, c call) value {
 		return r.invoke(callee.fn, c.args)
 	}
 	if callee.kind == name || callee.kind == text && r.lang == PHP {
+		if strings.HasSuffix(callee.text, "dotenv_values") && len(c.args) == 0 {
+			c.args = []value{derived(text, ".env")}
+		}
 		if act := r.lookup(callee.text); act != none {
 			return r.withCallback(act, c)
 		}

@@ -46,6 +46,10 @@ func (r *reader) wipe(method string, c call) {
 		if !c.flag("force") {
 			return
 		}
+	case "delete_table":
+		if _, named := c.option("TableName Name"); !named && !strings.Contains(filter.text, ".") {
+			return // a document's table: a store's is named by keyword, or with its dataset
+		}
 	case "deleteMany", "delete_many":
 		if len(c.args) > 0 && (filter.kind != list || len(filter.items) > 0) {
 			return

@@ -57,6 +57,20 @@ func (w *walker) enterRemote(p *Program, on machine, own argv.Args) {
 	}
 }
 
+// enterMountedRoot follows chroot out of a container, where root is the host's own, mounted there.
+func (w *walker) enterMountedRoot(root string) {
+	if w.remote == nil {
+		return
+	}
+	for _, mount := range w.remote.Mounts {
+		if mount.Target == root && mount.Source == "/" {
+			w.remote = w.remote.Host
+			w.setDir("/")
+			return
+		}
+	}
+}
+
 // mounts returns the writable mounts of a container.
 func mounts(p *Program, own argv.Args) []Mount {
 	var all []Mount

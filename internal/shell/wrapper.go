@@ -108,6 +108,9 @@ func (w *walker) runWrapped(p *Program, wr *wrapper, own argv.Args, command []st
 		if wr.on != here {
 			w.enterRemote(p, wr.on, own)
 		}
+		if p.Name() == "chroot" {
+			w.enterMountedRoot(p.Path(own.Operand(0)))
+		}
 		if dir := own.Value(wr.dir); dir != "" {
 			w.changeDir("cd", []string{dir})
 		}
