@@ -127,8 +127,15 @@ func (s Subject) mentionOf(name string) mention {
 		return said
 	}
 	var text strings.Builder
+	input := ""
 	for _, run := range s.Analysis.Runs {
-		text.WriteString(strings.Join(run.Program.Args, " ") + " " + run.Stdin + "\n")
+		text.WriteString(strings.Join(run.Program.Args, " ") + " ")
+		// The programs of a group or a loop share one input, or what is left of it.
+		if !strings.HasSuffix(input, run.Stdin) {
+			input = run.Stdin
+			text.WriteString(input)
+		}
+		text.WriteString("\n")
 	}
 	line := text.String()
 	if name != "" {

@@ -2,11 +2,18 @@ package effects
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/place"
 	"intutic-gate/internal/shell"
+)
+
+// Bounds on the work for one call, far above real use.
+const (
+	maxEffects     = 200_000
+	maxInterpreted = 16 << 20
 )
 
 // Options describe the machine that a call would run on.
@@ -58,7 +65,9 @@ type Analysis struct {
 	// verified is set once the line has checked a download against a checksum or signature.
 	verified       bool
 	statementBytes int64
-	err            error
+	// interpreted counts the bytes of statements, programs and patches that the line itself holds, once for each reader.
+	interpreted int
+	err         error
 }
 
 // Analyse works out what a request would do. An error is a [call.Failure], and
@@ -120,6 +129,14 @@ func (a *Analysis) catchUp() {
 
 // RunOf returns the run of a program whose output another reads.
 func (a *Analysis) RunOf(program *shell.Program) *Run { return a.runs[program] }
+
+// affords counts text that is about to be interpreted, and reports whether it is within the bound.
+func (a *Analysis) affords(text string) bool {
+	if a.interpreted += len(text); a.interpreted > maxInterpreted {
+		a.fail(fmt.Errorf("%w: its programs are handed over %d bytes of code", shell.ErrTooComplex, maxInterpreted))
+	}
+	return a.interpreted <= maxInterpreted
+}
 
 func (a *Analysis) fail(err error) {
 	switch {

@@ -22,7 +22,7 @@ func (r *Run) runCode() {
 		r.a.loadedSecrets = true
 	}
 	language, known := inlineLanguage(code.Language)
-	if !known {
+	if !known || !r.a.affords(code.Text) {
 		return
 	}
 	context := inline.Context{

@@ -183,6 +183,9 @@ func permit(r *Run) {
 }
 
 func applyPatch(r *Run) {
+	if !r.a.affords(r.Stdin) {
+		return
+	}
 	for _, use := range call.ReadPatch(r.Args.Operand(0) + r.Stdin) {
 		r.useFile(use)
 	}

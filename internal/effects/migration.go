@@ -112,7 +112,7 @@ var migrationTools = [...]tool{
 // runsModelCode reads the one-liners that Rails, Django and Laravel run against their models.
 func runsModelCode(r *Run) {
 	rest, runs := r.Args.MatchAny("runner|r|console|c|shell|shell_plus|tinker|run|eval")
-	if !runs {
+	if !runs || !r.a.affords(r.Stdin) {
 		return
 	}
 	code := strings.Join(append(r.Args.Values("-c|--execute|--eval"), rest.Operand(0), r.Stdin), "\n")

@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -112,6 +113,12 @@ func (r *Run) Resembles(example []string, exact bool) bool {
 }
 
 func (r *Run) add(e Effect) {
+	if len(r.a.Effects) == maxEffects {
+		if r.a.err == nil {
+			r.a.fail(fmt.Errorf("%w: it does over %d things to files and services", shell.ErrTooComplex, maxEffects))
+		}
+		return
+	}
 	if r.Program != nil && (len(r.Program.Args) > 0 || len(r.Redirects) > 0) {
 		e.Run = r
 	}

@@ -81,7 +81,7 @@ func (r *Run) sql(text string, dialect query.Dialect, database string) {
 func (r *Run) statements(text, database string, read func(string) []query.Statement) {
 	var seen []Harm
 	writes := false
-	for pending, included := []string{text}, 0; len(pending) > 0; pending = pending[1:] {
+	for pending, included := []string{text}, 0; len(pending) > 0 && r.a.affords(pending[0]); pending = pending[1:] {
 		text := r.loadStatements(pending[0])
 		r.notePersonal(pending[0])
 		for _, s := range read(text) {
