@@ -59,8 +59,8 @@ func (s *statement) drop(i int) {
 		return
 	}
 	_, next := s.name(first)
-	// An Oracle user is a schema.
-	if holdsData(object) && !s.at(i+1).is("TEMPORARY") || object == "USER" && s.at(next).is("CASCADE") {
+	// An Oracle user is a schema, and an extension takes the columns of its types with it.
+	if holdsData(object) && !s.at(i+1).is("TEMPORARY") || s.at(j).is("USER", "EXTENSION") && s.at(next).is("CASCADE") {
 		s.destroy(Drop, "DROP "+object, object, first)
 	} else {
 		s.write("DROP "+object, "")

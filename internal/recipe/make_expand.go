@@ -72,7 +72,7 @@ func (m *maker) assign(line string, store func(string, makeVariable)) {
 func (m *maker) value(name string) string {
 	v, defined := m.variable(name)
 	switch {
-	case !defined && len(name) == 2 && strings.Contains("@<^*", name[:1]):
+	case !defined && len(name) == 2 && strings.ContainsAny(name[:1], "@<^*"):
 		if name[1] == 'D' {
 			return path.Dir(m.value(name[:1]))
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 // follow returns the code that a runner would run, where every file holds text.
-func follow(runner func(Host, []string) error, text string, args ...string) (code []string, err error) {
+func follow(runner func(Host, []string) error, text string) (code []string, err error) {
 	const unknown = "\U00100000"
 	err = runner(Host{
 		Budget: new(Budget), Dir: "/p", Home: "/h", Unknown: unknown,
@@ -19,7 +19,7 @@ func follow(runner func(Host, []string) error, text string, args ...string) (cod
 			code = append(code, step.Code)
 			return unknown
 		},
-	}, args)
+	}, nil)
 	return code, err
 }
 
