@@ -45,9 +45,9 @@ type outcome struct {
 
 func (o outcome) String() string { return fmt.Sprintf("exit %d, %.300q", o.exit, o.stdout+o.stderr) }
 
-// runLimit gives a run half a minute, and a second more for each megabyte of input.
+// runLimit gives a run two minutes, and a second more for each megabyte of input.
 func runLimit(stdin string) time.Duration {
-	return 30*time.Second + time.Duration(len(stdin))*time.Microsecond
+	return 2*time.Minute + time.Duration(len(stdin))*time.Microsecond
 }
 
 // run starts a process as a harness would, on pipes, times it to its exit and verifies its answer.

@@ -106,6 +106,7 @@ func (g *Gate) Evaluate(ctx context.Context, incoming *call.Call, mode Mode) *De
 func (g *Gate) runTiers(ctx context.Context, d *Decision) {
 	for _, tier := range g.tiers {
 		findings, err := tier.Check(ctx, d.Call)
+		journal.HideHanded(findings, d.Call.Request, d.Call.Analysis)
 		d.Tiers = append(d.Tiers, TierResult{Name: tier.Name(), Findings: findings, Err: err})
 		if d.refused() {
 			continue
@@ -123,9 +124,6 @@ func (g *Gate) runTiers(ctx context.Context, d *Decision) {
 func (g *Gate) weigh(ctx context.Context, d *Decision, findings []call.Finding, err error) {
 	for i := range findings {
 		f := &findings[i]
-		if c := d.Call; c.Analysis != nil {
-			f.Reason = journal.WithoutHanded(f.Reason, c.Request, c.Analysis)
-		}
 		if g.config.Observe {
 			f.Level = min(f.Level, call.Warn)
 		}

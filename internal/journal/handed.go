@@ -125,7 +125,9 @@ func unquoted(text string) string {
 // mayHandOverSecret stands in for handedSecrets where a command was not analysed.
 func mayHandOverSecret(command call.Command) bool {
 	const reach = 16 // words after a program's name
-	words := strings.FieldsFunc(command.Line, func(r rune) bool { return r != '=' && endsPath(r) })
+	// What lies further on is not kept.
+	start := command.Line[:min(len(command.Line), 2*maxText)]
+	words := strings.FieldsFunc(start, func(r rune) bool { return r != '=' && endsPath(r) })
 	for i := range words {
 		if _, takes := handedTo(words[i:min(i+reach, len(words))], ""); takes {
 			return true
@@ -134,11 +136,16 @@ func mayHandOverSecret(command call.Command) bool {
 	return false
 }
 
-// WithoutHanded hides, in text that may quote a call, the secrets that its programs are handed.
-func WithoutHanded(text string, request call.Request, analysis *effects.Analysis) string {
+// HideHanded takes the secrets that a call's programs are handed out of reasons that may quote them.
+func HideHanded(findings []call.Finding, request call.Request, analysis *effects.Analysis) {
+	if len(findings) == 0 || analysis == nil {
+		return
+	}
 	var r redactor
 	r.handed, _ = handedSecrets(request, analysis)
-	return r.withoutHanded(text)
+	for i := range findings {
+		findings[i].Reason = r.withoutHanded(findings[i].Reason)
+	}
 }
 
 func (r *redactor) withoutHanded(text string) string {

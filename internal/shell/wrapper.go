@@ -46,6 +46,8 @@ const (
 	readsInput
 	// typed: the lines are keystrokes, which need not be shell at all.
 	typed
+	// ownVerb: the path is a subcommand that runs nothing, though a later entry would fit.
+	ownVerb
 )
 
 // wrapper follows p if it is one, and reports whether it was.
@@ -53,7 +55,7 @@ func (w *walker) wrapper(p *Program, name string) bool {
 	for i := range wrappers {
 		if wr := &wrappers[i]; strings.Contains(wr.names, name) && argv.OneOf(wr.names, name) {
 			if own, command, ok := wr.split(p.Args[1:]); ok {
-				return w.runWrapped(p, wr, own, p.marked(command))
+				return wr.traits&ownVerb == 0 && w.runWrapped(p, wr, own, p.marked(command))
 			}
 		}
 	}

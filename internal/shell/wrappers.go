@@ -97,6 +97,7 @@ var wrappers = [...]wrapper{
 
 	// Injecting secrets.
 	{names: "dotenv|dotenvx", path: "run", flags: "-f|--file|--env-file= -e=", traits: dashes},
+	{names: "dotenv", path: "set|unset", flags: "-f|--file= -q|--quote=", traits: ownVerb},
 	{names: "dotenv|dotenv-cli|env-cmd", flags: "-e= -f= -v= -c=?", traits: dashes},
 	{names: "doppler|op|infisical|railway|foreman|honcho|teller", path: "run", flags: "-c|--config= -p|--project= -e|--env|--environment= -s|--service= --env-file= --command=", line: "--command", traits: dashes},
 	{names: "kubie", path: "exec * *", flags: "-f|--kubeconfig= --context-headers="},
