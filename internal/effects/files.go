@@ -98,7 +98,9 @@ func (r *Run) eachTransfer(do func(source, dest string, change Change)) {
 			return
 		}
 		sources, dest = sources[:len(sources)-1], sources[len(sources)-1]
-		intoFolder = len(sources) > 1 || r.IsPattern(sources[0]) || !r.Args.Has("-T") && r.isFolder(dest)
+		// A pattern with one match can replace a file.
+		several := r.IsPattern(sources[0]) && (r.Remote != nil || !r.a.opts.Places.Disk.Exists(r.Path(dest)))
+		intoFolder = len(sources) > 1 || several || !r.Args.Has("-T") && r.isFolder(dest)
 	}
 	change := Replace
 	if r.Args.Has("-n|-i") || r.Args.Value("--update") == "none" {

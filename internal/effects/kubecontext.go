@@ -25,12 +25,12 @@ func (a *Analysis) switchContext(by *Run, name string) {
 
 // switchesContext covers the programs that point kubectl at a cluster of their choosing.
 func switchesContext(r *Run) {
+	// A task stops at a step that fails. Any other line must be seen to.
+	stops := r.Exit == shell.ExitCounts || r.Exit != shell.ExitIgnored && r.File != nil && r.File.Task != ""
 	switch {
 	case r.Name() == "kubectx" && len(r.Args.Operands) > 0:
 		r.a.switchContext(r, strings.TrimPrefix(r.Args.Operand(0), "-"))
 	case argv.OneOf("kind|k3d", r.Name()):
-		// A task stops at a step that fails. Any other line must be seen to.
-		stops := r.Exit == shell.ExitCounts || r.Exit != shell.ExitIgnored && r.File != nil && r.File.Task != ""
 		rest, creates := r.Args.MatchAny("create cluster,cluster create !--kubeconfig-switch-context|--kubeconfig-update-default")
 		if creates && stops && !r.Optional {
 			name := cmp.Or(r.Args.Value("--name"), "kind")
@@ -39,6 +39,10 @@ func switchesContext(r *Run) {
 			}
 			r.a.switchContext(r, r.Name()+"-"+name)
 		}
+	case r.Name() == "minikube":
+		if args := (argv.Spec{Flags: "-p|--profile="}).Parse(r.Program.Args[1:]); args.Fits("start !--keep-context") && stops && !r.Optional {
+			r.a.switchContext(r, cmp.Or(args.Value("-p"), "minikube"))
+		}
 	case r.Args.Fits("... get-credentials|update-kubeconfig,... kubeconfig save"):
 		r.a.switchContext(r, "")
 	}
@@ -46,7 +50,7 @@ func switchesContext(r *Run) {
 
 // IsKubernetes reports whether the run talks to a Kubernetes cluster.
 func (r *Run) IsKubernetes() bool {
-	return r.Program != nil && argv.OneOf(kubectlNames+"|helm|helm3|helmfile|flux|skaffold|kapp|istioctl|velero", r.Name())
+	return r.Program != nil && argv.OneOf(kubectlNames+"|helm|helm3|helmfile|flux|skaffold|kapp|kn|devspace|timoni|istioctl|velero", r.Name())
 }
 
 // KubeContext returns the context that a Kubernetes command would use: from its
@@ -78,6 +82,9 @@ func (r *Run) kubeContext() string {
 		if s.by.Before(r.Program) {
 			if s.by.Args.Value("--kubeconfig") != r.Args.Value("--kubeconfig") || s.by.variable("KUBECONFIG") != r.variable("KUBECONFIG") {
 				return ""
+			}
+			if s.by.Optional && !r.Optional {
+				return "" // the line may get here without the switch
 			}
 			return s.name
 		}

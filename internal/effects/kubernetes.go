@@ -129,6 +129,7 @@ func (r *Run) deletesLasting() bool {
 
 // bundledTool follows a local cluster's own kubectl or helm.
 func bundledTool(r *Run) {
+	switchesContext(r)
 	if words := r.Args.Operands; r.Args.Fits("kubectl|helm|helm3") {
 		r.starts(r.Dir, "", slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "--" && r.Name() == "minikube" }))
 	}

@@ -84,6 +84,9 @@ func KnownPrograms() []string {
 	return names
 }
 
+// Known reports whether the program is one of [KnownPrograms].
+func (r *Run) Known() bool { return r.tool != nil }
+
 func (t *tool) spec() argv.Spec {
 	if t == nil {
 		return argv.Spec{}

@@ -90,7 +90,7 @@ func (w *walker) emit(args []string) *Program {
 	p := &Program{
 		Args: args, Dir: unmark(w.dir()), Stdin: unmark(w.stdin.text), Shown: w.stdout == nil,
 		Parent: w.parent, Remote: w.remote, File: w.file, env: w.env, index: len(w.script.Programs),
-		Exit: w.exit(), Optional: w.bearing.optional || w.halt != running,
+		Exit: w.exit(), Optional: w.bearing.optional || w.halt != running, loop: w.loop, background: w.background,
 	}
 	p.Written = w.written()
 	for i, arg := range args {

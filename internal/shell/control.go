@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -64,6 +65,7 @@ func (w *walker) caseClause(clause *syntax.CaseClause) {
 func (w *walker) forClause(clause *syntax.ForClause) {
 	loop, ok := clause.Loop.(*syntax.WordIter)
 	if !ok || loop.Name == nil {
+		defer w.repeating()()
 		w.nested(clause.Loop)
 		w.list(clause.Do)
 		return
@@ -80,6 +82,9 @@ func (w *walker) forClause(clause *syntax.ForClause) {
 		// One more number would show nothing new, and nested counting loops multiply.
 		items = []string{items[0], items[len(items)-1]}
 	}
+	if slices.ContainsFunc(items, func(item string) bool { return HasUnknown(item) || unmark(item) != item }) {
+		defer w.repeating()()
+	}
 	for _, item := range items {
 		w.set(loop.Name.Value, w.nonEmpty(item))
 		if w.list(clause.Do); w.stopped() || w.thrifty() {
@@ -88,9 +93,17 @@ func (w *walker) forClause(clause *syntax.ForClause) {
 	}
 }
 
+// repeating marks the programs that follow as one loop's, until done is called.
+func (w *walker) repeating() (done func()) {
+	outer := w.loop
+	w.loop = cmp.Or(outer, len(w.script.Programs)+1)
+	return func() { w.loop = outer }
+}
+
 // whileClause repeats a loop only while it is using up known input, as in
 // "while read" and the loop over a script's options.
 func (w *walker) whileClause(clause *syntax.WhileClause) {
+	defer w.repeating()()
 	left := func() int { return len(w.stdin.text) + len(w.positional()) }
 	for first := true; ; first = false {
 		before := left()

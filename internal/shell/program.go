@@ -43,9 +43,12 @@ type Program struct {
 	// Written is the PowerShell or cmd command that it stands for, if that is short.
 	Written string
 
-	index    int
-	env      *binding
-	patterns map[string]bool
+	index int
+	// loop is shared by the programs of a loop whose turns are not all followed, and 0 elsewhere.
+	loop       int
+	background bool
+	env        *binding
+	patterns   map[string]bool
 }
 
 // Name returns the program's bare name, in lower case because macOS and Windows
@@ -68,6 +71,12 @@ func (p *Program) Path(arg string) string { return place.Join(p.Dir, arg) }
 
 // Before reports whether p starts earlier in the line than other.
 func (p *Program) Before(other *Program) bool { return p.index < other.index }
+
+// MayPrecede is Before, and also holds where p stands later but can act first:
+// in an earlier turn of a loop, or while other is in the background.
+func (p *Program) MayPrecede(other *Program) bool {
+	return p.Before(other) || p != other && (other.background || p.loop != 0 && p.loop == other.loop)
+}
 
 // IsPattern reports whether the shell would expand the wildcards in this argument.
 func (p *Program) IsPattern(arg string) bool { return p.patterns[arg] }

@@ -162,6 +162,8 @@ type frame struct {
 	guarded    bool
 	background bool
 	bearing    bearing
+	// loop numbers the outermost loop that may take more turns than are followed.
+	loop int
 }
 
 func (w *walker) tooComplex(format string, args ...any) {
