@@ -11,6 +11,7 @@ import (
 
 	"intutic-gate/internal/argv"
 	"intutic-gate/internal/effects"
+	"intutic-gate/internal/shell"
 )
 
 // localContexts are the names that local cluster tools give their contexts.
@@ -54,7 +55,11 @@ func (c *Checker) isLocalCluster(run *effects.Run) bool {
 			}
 		}
 	}
-	return true
+	// A switch to a context that does not exist fails, and leaves the current one.
+	return len(all.Contexts) == 0 || run.Args.Has("--context|--kube-context") || !slices.ContainsFunc(c.Analysis.Runs, func(other *effects.Run) bool {
+		switches := other.Name() == "kubectx" || other.IsKubernetes() && other.Args.Fits("config use-context|use")
+		return switches && other.Before(run.Program) && other.Exit != shell.ExitCounts
+	})
 }
 
 // isNearby reports whether a server can be this machine, or a virtual one on it.

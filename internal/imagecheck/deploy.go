@@ -49,15 +49,17 @@ func toolName(run *effects.Run) string {
 
 func recognise(run *effects.Run) Deploy {
 	name, words := toolName(run), run.Program.Args[1:]
+	switch {
+	case argv.OneOf(engines, name):
+		return docker(words)
+	case argv.OneOf(composePrograms, name):
+		return compose(words)
+	}
 	switch name {
 	case "kubectl":
 		return kubectl(kubectlArgs(run))
 	case "helm":
 		return helm(helmArgs(run))
-	case "docker", "podman", "nerdctl", "finch":
-		return docker(words)
-	case "docker-compose", "podman-compose":
-		return compose(words)
 	case "gcloud":
 		return gcloud(words)
 	case "az":
@@ -68,11 +70,13 @@ func recognise(run *effects.Run) Deploy {
 		return aws(words)
 	case "kn":
 		return knative(words)
+	case "argocd":
+		return argoCD(words)
 	case "kapp":
 		return kapp(words)
 	case "helmfile", "skaffold", "tk", "devspace", "timoni":
 		if run.Actions&effects.Deploy != 0 {
-			return Deploy{optional: true, read: func(r *reader) {
+			return Deploy{read: func(r *reader) {
 				r.fail(Location{}, "%s makes its manifests as it deploys, so their images cannot be seen; render them to a file first, and apply that", name)
 			}}
 		}

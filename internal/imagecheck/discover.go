@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"intutic-gate/internal/argv"
+	"intutic-gate/internal/place"
 )
 
 // A unit is something that could be deployed by itself.
@@ -45,6 +46,12 @@ func (r *reader) discover(file string) []unit {
 		return []unit{{kustomizeUnit, path.Dir(file)}}
 	case strings.HasSuffix(name, ".tgz"):
 		return []unit{{chartUnit, file}}
+	}
+	// A commit hook names single files, and a template means nothing without its chart.
+	for dir := range place.Upward(path.Dir(file)) {
+		if (file == dir+"/values.yaml" || place.Within(file, dir+"/templates")) && r.Disk.Exists(dir+"/Chart.yaml") && r.Disk.Exists(file) {
+			return []unit{{chartUnit, dir}}
+		}
 	}
 	kind, _ := r.kindOf(file)
 	return []unit{{kind, file}}

@@ -7,13 +7,18 @@ import (
 )
 
 const (
+	engines     = "docker|podman|nerdctl|finch"
 	dockerFlags = "-H|--host= -c|--context= --config= -l|--log-level= --tlscacert= --tlscert= --tlskey= --connection= --url= -n|--namespace="
 	// serviceSwitches are the only flags of "docker service create" that take no value.
 	serviceSwitches = "--detach|--init|--no-healthcheck|--no-resolve-image|--quiet|--read-only|--tty|--with-registry-auth|--help"
 )
 
+func dockerGlobals(words []string) argv.Args {
+	return pastVariables(argv.Spec{Flags: dockerFlags, Style: argv.Ordered}.Parse(words))
+}
+
 func docker(words []string) Deploy {
-	global := pastVariables(argv.Spec{Flags: dockerFlags, Style: argv.Ordered}.Parse(words))
+	global := dockerGlobals(words)
 	if len(global.Operands) < 2 || isIdle(global) {
 		return Deploy{}
 	}
@@ -33,8 +38,12 @@ func docker(words []string) Deploy {
 			r.stack(listed(args.Values("-c")))
 		}}
 	}
-	if args.Fits("service update --image") {
-		return imageFlag(args, "--image")
+	if args.Fits("service update") {
+		return serviceImage(args, global.Operands, 1)
+	}
+	// Podman's answer to Compose.
+	if rest, ok := args.MatchAny("kube play !--down,play kube !--down"); ok && len(rest.Operands) > 0 {
+		return Deploy{Rule: RuleCompose, optional: true, read: func(r *reader) { r.manifestsAt(rest.Operands[len(rest.Operands)-1], false) }}
 	}
 	var pushed []string
 	if rest, ok := args.MatchAny("push,image|manifest push"); ok && len(rest.Operands) > 0 {

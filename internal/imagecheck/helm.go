@@ -2,6 +2,7 @@ package imagecheck
 
 import (
 	"cmp"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ const helmFlags = "-n|--namespace= -f|--values= --set= --set-string= --set-json=
 
 const (
 	defaultRelease = "release-name"
+	skipTests      = "--skip-tests"
 	asInstall      = "--is-upgrade=false"
 	asUpgrade      = "--is-upgrade=true"
 )
@@ -48,7 +50,7 @@ func helm(args argv.Args) Deploy {
 			}
 		}
 		// Only "helm test" starts a chart's tests.
-		r.release(rest, modes, "--skip-tests")
+		r.release(rest, modes, skipTests)
 	}}
 }
 
@@ -100,10 +102,11 @@ func (r *reader) remoteChart(chart string, args argv.Args) (string, bool) {
 func (r *reader) chart(dir, name string, args argv.Args, modes, extra []string) {
 	before := len(r.problems)
 	host, _ := r.onHost(dir)
+	var apis []string
 	if !r.Disk.IsDir(dir) {
 		r.read(dir) // a packaged chart, or the reason that there is none
 	} else if r.unchanged(dir + "/{Chart.yaml,values.yaml,{templates,charts,crds,files}/**}") {
-		r.chartFiles(dir)
+		apis = r.chartFiles(dir)
 	}
 	// A schema may refer to others by URL, which Helm would fetch.
 	job := rendering{programs: []string{"helm template", "helm3 template"}, recent: "--skip-schema-validation", unstable: true}
@@ -120,10 +123,20 @@ func (r *reader) chart(dir, name string, args argv.Args, modes, extra []string) 
 		}
 		r.renderedChart(dir, text)
 	}
+	// The cluster may have the APIs that the chart asks about. "helm template" itself sees none.
+	if len(apis) > 0 && slices.Contains(extra, skipTests) {
+		job.args = slices.Insert(job.args, 1, "--api-versions="+strings.Join(apis, ","))
+		text, err := r.render(job)
+		if errors.Is(err, errOutOfTime) {
+			r.fail(r.in(dir), "%v", err)
+		}
+		r.renderedChart(dir, text) // a chart may refuse a cluster that has them all
+	}
 }
 
-// chartFiles reads what an approval rests on, and what could keep Helm busy for ever.
-func (r *reader) chartFiles(dir string) {
+// chartFiles reads what an approval rests on, and what could keep Helm busy for
+// ever. It returns the APIs that the templates ask about.
+func (r *reader) chartFiles(dir string) (apis []string) {
 	r.read(dir + "/Chart.yaml")
 	if file := r.existing(dir, "values.yaml"); file != "" {
 		text, _ := r.read(file)
@@ -132,11 +145,23 @@ func (r *reader) chartFiles(dir string) {
 	for _, folder := range [...]string{"templates", "charts", "crds", "files"} {
 		r.walk(dir+"/"+folder, func(file string, isDir bool) bool {
 			if !isDir {
-				r.read(file)
+				text, _ := r.read(file)
+				apis = append(apis, askedAPIs(text)...)
 			}
 			return isDir && !r.Disk.IsLink(file)
 		})
 	}
+	slices.Sort(apis)
+	return slices.Compact(apis)
+}
+
+func askedAPIs(template string) (apis []string) {
+	for _, after := range strings.Split(template, `.APIVersions.Has "`)[1:] {
+		if api, _, _ := strings.Cut(after, `"`); madeOf(api, lowerCase+upperCase+digits+"./-") {
+			apis = append(apis, api)
+		}
+	}
+	return apis
 }
 
 // helmFlags returns the command's flags that bear on what is rendered, and no other.

@@ -44,8 +44,8 @@ type Checker struct {
 
 	lists   map[string]*Allowlist
 	changes []change
-	// firstChanges spares a line of many deploys a search for each.
-	firstChanges map[string]change
+	// changesTo spares a line of many deploys a search for each.
+	changesTo map[string][]change
 }
 
 // ErrNoAllowlist is returned where no allowlist applies.

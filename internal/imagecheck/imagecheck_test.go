@@ -21,7 +21,7 @@ import (
 // spell writes out the short names that the tests use for references.
 func spell(text string) string {
 	good, other := "sha256:"+strings.Repeat("a", 64), "sha256:"+strings.Repeat("b", 64)
-	return strings.NewReplacer("APPROVED", "reg.example.com/shop/api@"+good, "GOODSUM", good, "OTHERSUM", other, "API", "reg.example.com/shop/api").Replace(text)
+	return strings.NewReplacer("APPROVED", "reg.example.com/shop/api@"+good, "GOODSUM", good, "OTHERSUM", other, "APIVersions", "APIVersions", "API", "reg.example.com/shop/api").Replace(text)
 }
 
 const testAllowlist = `{

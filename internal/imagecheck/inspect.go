@@ -67,8 +67,13 @@ func (c *Checker) inspect(ctx context.Context, in Inspection, listFor func(dir s
 	}
 	search := (&reader{Checker: c, ctx: ctx}).at(c.Dir, new(Allowlist))
 	var units []unit
+	found := map[unit]bool{}
 	for _, file := range in.Paths {
-		units = append(units, search.discover(file)...)
+		for _, u := range search.discover(file) {
+			if !found[u] {
+				found[u], units = true, append(units, u)
+			}
+		}
 	}
 	add(search)
 	for _, u := range search.outermost(units) {
@@ -109,7 +114,7 @@ func (r *reader) unit(u unit, flags []string) {
 	case kustomizeUnit:
 		r.kustomize(u.path, "")
 	case chartUnit:
-		r.chart(u.path, defaultRelease, argv.Spec{Flags: helmFlags}.Parse(flags), []string{asInstall}, []string{"--skip-tests"})
+		r.chart(u.path, defaultRelease, argv.Spec{Flags: helmFlags}.Parse(flags), []string{asInstall}, []string{skipTests})
 	case composeUnit:
 		words := []string{"--profile=*"}
 		for _, file := range r.composeLayers(u.path) {

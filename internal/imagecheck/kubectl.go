@@ -17,11 +17,6 @@ const kubectlFlags = shell.KubectlFlags + " " + kustomizeFlags + " --as-uid= --k
 	"--copy-to= --custom= --set-image= --target= -r|--replicas= --from= --schedule= --from-literal= --from-file= --from-env-file= " +
 	"--source= --name= --dry-run=?"
 
-// inertKinds are the resources that start no container, in the spellings that people type.
-const inertKinds = "configmap|configmaps|cm|secret|secrets|service|services|svc|ingress|ingresses|ing|namespace|namespaces|ns|" +
-	"serviceaccount|sa|role|rolebinding|clusterrole|clusterrolebinding|hpa|pdb|pvc|pv|node|no|networkpolicy|netpol|route|" +
-	"persistentvolumeclaim|persistentvolume|horizontalpodautoscaler|poddisruptionbudget|resourcequota|limitrange|storageclass|nodes|serviceaccounts"
-
 func kubectlArgs(run *effects.Run) argv.Args {
 	return argv.Spec{Flags: kubectlFlags}.Parse(run.Program.Args[1:])
 }
@@ -65,19 +60,14 @@ func kubectlSubcommand(args argv.Args) Deploy {
 		}}
 	case args.Fits("run|debug|new-app,create --image,create deployment|deploy|cronjob|cj"):
 		return Deploy{read: func(r *reader) { r.kubectlImages(args) }}
-	case args.Fits("patch") && !isInert(args.Operand(1)):
+	case args.Fits("patch") && !namesInert(args):
 		return Deploy{read: func(r *reader) { r.kubectlPatch(args) }}
-	case args.Fits("edit") && !isInert(args.Operand(1)):
-		return Deploy{optional: true, read: func(r *reader) {
+	case args.Fits("edit") && !namesInert(args):
+		return Deploy{read: func(r *reader) {
 			r.fail(Location{}, "an editor's changes cannot be seen beforehand; use kubectl patch, set image or apply")
 		}}
 	}
 	return Deploy{}
-}
-
-func isInert(resource string) bool {
-	kind, _, _ := strings.Cut(strings.ToLower(resource), "/")
-	return argv.OneOf(inertKinds, kind)
 }
 
 func (r *reader) kubectlFiles(args argv.Args) {
@@ -103,7 +93,7 @@ func (r *reader) kubectlImages(args argv.Args) {
 	before := len(r.images)
 	r.named(listed(args.Values("--image"))...)
 	for _, pair := range listed(args.Values("--set-image")) {
-		r.named(pair[strings.IndexByte(pair, '=')+1:])
+		r.named(overriding(pair))
 	}
 	for _, overrides := range args.Values("--overrides") {
 		r.scanOf(Location{}).patch(overrides)
@@ -124,7 +114,7 @@ func (r *reader) setImage(operands []string) {
 		return
 	}
 	for _, pair := range operands[first:] {
-		r.named(pair[strings.IndexByte(pair, '=')+1:])
+		r.named(overriding(pair))
 	}
 }
 
@@ -156,11 +146,11 @@ func (r *reader) kubectlOutput(args argv.Args) {
 	switch d := kubectlSubcommand(args); {
 	case args.Fits("kustomize"):
 		r.kustomizeOutput(args, "kustomize")
-	case args.Fits("get") && isInert(args.Operand(1)):
-	case args.Fits("label|annotate --local -f"):
-		for _, arg := range listed(args.Values("-f")) {
-			r.manifestsAt(arg, args.Has("-R"))
-		}
+	case args.Fits("get") && namesInert(args):
+	case args.Fits("neat $") && !args.Has("-f"):
+		r.manifestStream(r.run.Stdin)
+	case args.Fits("label|annotate --local -f,set env|resources|serviceaccount|sa|selector|subject --local -f"):
+		r.kubectlFiles(argv.Args{Flags: args.Flags})
 	case !args.Fits("create|run|apply|expose|autoscale"):
 		r.computedOutput(r.run)
 	case d.read != nil:

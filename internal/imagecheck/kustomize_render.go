@@ -69,10 +69,17 @@ func (s *survey) aroundRemote(k *kustomization) []Image {
 // override swaps the images that an entry of "images" names for what it makes of them.
 func (s *survey) override(images []Image, entry *yaml.Node, at Location) []Image {
 	name := textField(entry, "name")
-	parts := map[string]string{"repository": cmp.Or(textField(entry, "newName"), name), "tag": textField(entry, "newTag"), "digest": textField(entry, "digest")}
 	images = slices.DeleteFunc(images, func(image Image) bool {
 		rest, named := strings.CutPrefix(image.Text, name)
 		return named && (rest == "" || (rest[0] == ':' || rest[0] == '@') && !strings.Contains(rest, "/"))
 	})
-	return append(images, Image{joinImage(func(key string) string { return parts[key] }), at})
+	return append(images, Image{overridden(entry), at})
+}
+
+// overridden returns what an entry of "images" makes of an image.
+func overridden(entry *yaml.Node) string {
+	parts := map[string]string{
+		"repository": cmp.Or(textField(entry, "newName"), textField(entry, "name")), "tag": textField(entry, "newTag"), "digest": textField(entry, "digest"),
+	}
+	return joinImage(func(key string) string { return parts[key] })
 }

@@ -52,7 +52,7 @@ func (s scan) manifests(text string) {
 
 // object reads one resource. Outside a resource, only a pod's own lists hold images.
 func (s scan) object(object *yaml.Node) {
-	s.mayStart = s.mayStart || !isInert(textField(object, "kind"))
+	s.mayStart = s.mayStart || !isInertObject(object)
 	s.value(object, "", field(object, "kind") != nil || field(object, "apiVersion") != nil)
 }
 
@@ -63,7 +63,7 @@ func isPodList(key string) bool {
 // holdsContainers also knows the keys of Tekton, Argo and their kind.
 func holdsContainers(key string) bool {
 	switch key {
-	case "container", "sidecar", "sidecars", "steps", "stepTemplate", "script", "extraContainers":
+	case "container", "sidecar", "sidecars", "steps", "stepTemplate", "script", "extraContainers", "driver", "executor":
 		return true
 	}
 	return isPodList(key)
@@ -100,8 +100,13 @@ func (s scan) value(node *yaml.Node, under string, loose bool) {
 }
 
 func (s scan) mapping(node *yaml.Node, under string, loose bool) {
-	if textField(node, "apiVersion") == "v1" && argv.OneOf("ConfigMap|Secret", textField(node, "kind")) {
+	switch group := textField(node, "apiVersion"); {
+	case group == "":
+	case group == "v1" && argv.OneOf("ConfigMap|Secret", textField(node, "kind")), argv.OneOf(imagelessGroups, group):
 		loose = false
+	case strings.HasPrefix(group, "kyverno.io/") && strings.HasSuffix(textField(node, "kind"), "Policy"):
+		s.policy(node)
+		return
 	}
 	for key, value := range members(node) {
 		switch name := key.Value; {
@@ -114,15 +119,55 @@ func (s scan) mapping(node *yaml.Node, under string, loose bool) {
 				s.found(value.Value, value)
 			}
 		case loose && (name == "image" || name == "imageName" || name == "containerImage"):
-			s.looseImage(value, under)
+			s.looseImage(value, under == "spec" || looksLikeContainer(node))
+		case loose && name == "images" && (under == "kustomize" || under == "spec") && value.Kind == yaml.SequenceNode:
+			s.overrides(value)
 		default:
 			s.value(value, name, loose && !isData(name))
 		}
 	}
 }
 
-// looseImage reads a field that may as well name a picture or a disk.
-func (s scan) looseImage(node *yaml.Node, under string) {
+// policy reads what a Kyverno policy puts into a cluster. The rest of it holds patterns.
+func (s scan) policy(node *yaml.Node) {
+	for _, rule := range items(field(field(node, "spec"), "rules")) {
+		for key, value := range members(rule) {
+			if key.Value == "mutate" || key.Value == "generate" {
+				s.value(value, key.Value, false)
+			}
+		}
+	}
+}
+
+// overrides reads the images that Argo CD or Flux is to set on a kustomization.
+func (s scan) overrides(list *yaml.Node) {
+	for _, item := range items(list) {
+		switch {
+		case item.Kind == yaml.ScalarNode && strings.ContainsAny(item.Value, "=:@"):
+			s.found(overriding(item.Value), item)
+		case textField(item, "newName")+textField(item, "newTag")+textField(item, "digest") != "" && textField(item, "name") != "":
+			s.found(overridden(item), item)
+		default:
+			s.value(item, "images", true)
+		}
+	}
+}
+
+// overriding returns the image of [NAME=]IMAGE.
+func overriding(pair string) string { return pair[strings.IndexByte(pair, '=')+1:] }
+
+func looksLikeContainer(mapping *yaml.Node) bool {
+	for key := range members(mapping) {
+		if argv.OneOf("imagePullPolicy|imagePullSecrets|command|args|env|resources|replicas|volumeMounts|securityContext", key.Value) {
+			return true
+		}
+	}
+	return false
+}
+
+// looseImage reads a field that may as well name a picture or a disk. A bare
+// word counts only where it is likely to be an image.
+func (s scan) looseImage(node *yaml.Node, likely bool) {
 	if node.Kind != yaml.ScalarNode {
 		if text := cmp.Or(textField(node, "reference"), joinImage(func(key string) string { return textField(node, key) })); text != "" {
 			s.found(text, node)
@@ -133,7 +178,7 @@ func (s scan) looseImage(node *yaml.Node, under string) {
 	}
 	_, err := ParseReference(node.Value)
 	picture := argv.OneOf("*.png|*.jpg|*.jpeg|*.gif|*.svg|*.webp|*.ico|*.iso|*.img|*.qcow2", node.Value)
-	if isComputed(node.Value) || err == nil && node.Tag != "!!null" && !picture && (under == "spec" || strings.ContainsAny(node.Value, "/:@")) {
+	if isComputed(node.Value) || err == nil && node.Tag != "!!null" && !picture && (likely || strings.ContainsAny(node.Value, "/:@")) {
 		s.found(node.Value, node)
 	}
 }

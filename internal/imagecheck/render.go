@@ -25,6 +25,8 @@ const listSeparator = string(filepath.ListSeparator)
 // noProxy has a port that cannot exist, so a request fails before it is sent.
 const noProxy = "http://offline.invalid:65536"
 
+var errOutOfTime = errors.New("it did not finish within the gate's deadline; render it to a file first, and deploy that")
+
 // isolation takes the cluster, the engine, the network and plugins away from a renderer.
 func isolation() []string {
 	return []string{
@@ -179,7 +181,7 @@ func (r *reader) runRenderer(file string, args []string, job rendering) (string,
 	case err == nil:
 		return stdout.text.String(), nil
 	case ctx.Err() != nil:
-		return "", errors.New("it did not finish within the gate's deadline; render it to a file first, and deploy that")
+		return "", errOutOfTime
 	case stdout.full:
 		return "", fmt.Errorf("it printed over %d MiB", MaxFile>>20)
 	default:

@@ -3,6 +3,8 @@ package imagecheck
 import (
 	"cmp"
 	"path"
+	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -16,6 +18,26 @@ func imageFlag(args argv.Args, names string) Deploy {
 		return Deploy{}
 	}
 	return Deploy{read: func(r *reader) { r.named(args.Values(names)...) }}
+}
+
+// serviceImage is imageFlag for a command that takes this many names after its
+// verb. Where it gives no image, a computed word besides those may give one.
+func serviceImage(args argv.Args, words []string, names int) Deploy {
+	if args.Has("--image") || isIdle(args) {
+		return imageFlag(args, "--image")
+	}
+	var loose []string
+	for i, word := range words {
+		isValue := i > 0 && strings.HasPrefix(words[i-1], "-") && !strings.Contains(words[i-1], "=")
+		if !isValue && !strings.HasPrefix(word, "-") {
+			loose = append(loose, word)
+		}
+	}
+	verb := slices.IndexFunc(loose, func(word string) bool { return argv.OneOf("deploy|create|update|up", word) })
+	if loose = loose[verb+1:]; verb < 0 || len(loose) <= names || !slices.ContainsFunc(loose, shell.StartsUnknown) {
+		return Deploy{}
+	}
+	return Deploy{read: func(r *reader) { r.noneComputed(loose) }}
 }
 
 // definition returns the deploy of a file that describes a service's containers.
@@ -58,7 +80,10 @@ func gcloud(words []string) Deploy {
 			r.fail(Location{}, "--flags-file may name an image; give the flags in the command")
 		}}
 	}
-	return imageFlag(args, "--image")
+	if args.Has("--source") {
+		return imageFlag(args, "--image")
+	}
+	return serviceImage(args, words, 1)
 }
 
 const azureImageFlags = "-i|--image|--container-image-name|--deployment-container-image-name|--docker-custom-image-name"
@@ -79,7 +104,7 @@ func azure(words []string) Deploy {
 	case args.Has("--source|--repo|--artifact"):
 		return Deploy{} // --image then only names what is built
 	}
-	return imageFlag(args, "--image")
+	return serviceImage(args, words, 0)
 }
 
 func fly(words []string) Deploy {
@@ -133,6 +158,18 @@ func knative(words []string) Deploy {
 		return definition(args, args.Value("-f"))
 	}
 	return imageFlag(args, "--image")
+}
+
+func argoCD(words []string) Deploy {
+	args := argv.Spec{Flags: "--kustomize-image= --server= --auth-token="}.Parse(words)
+	if !args.Fits("app create|set --kustomize-image") || isIdle(args) {
+		return Deploy{}
+	}
+	return Deploy{read: func(r *reader) {
+		for _, pair := range args.Values("--kustomize-image") {
+			r.named(overriding(pair))
+		}
+	}}
 }
 
 func kapp(words []string) Deploy {

@@ -67,9 +67,13 @@ func (r *reader) remote(kind, source string, at Location) {
 	case !isFixed(source):
 		r.fail(at, "the remote %s %s is not at a fixed version; name one for the user to approve, or download it first and deploy the copy", kind, shown)
 	case slices.Contains(r.list.Sources, source):
+	case kind == "chart" && !isURL(source) && slices.ContainsFunc(r.list.Sources, func(other string) bool { return bareVersion(other) == bareVersion(source) }):
 	case r.list.adopts:
 		r.list.Sources = append(r.list.Sources, source)
 	default:
 		r.fail(at, "the remote %s %s is not in approved_sources; ask the user to approve it, or download it first and deploy the copy", kind, shown)
 	}
 }
+
+// bareVersion drops the v of CHART@v1.2.3, which a chart repository ignores.
+func bareVersion(source string) string { return strings.Replace(source, "@v", "@", 1) }

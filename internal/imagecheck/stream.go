@@ -116,8 +116,13 @@ func (r *reader) output(run *effects.Run) {
 			scan{r, s.locate}.manifests(r.substitute(s.text.String()))
 		case "curl", "wget":
 			r.download(run.Program.Args[1:])
+		case "kubeseal": // it prints SealedSecrets, whatever it is given
+		case "sops":
+			r.decrypted(argv.Spec{Flags: "-d|--decrypt --config= --input-type= --output-type= --extract="}.Parse(run.Program.Args[1:]))
 		default:
-			r.computedOutput(run)
+			if !r.filtersInert(run) {
+				r.computedOutput(run)
+			}
 		}
 	})
 }
@@ -128,6 +133,16 @@ func (r *reader) computedOutput(run *effects.Run) {
 		name = r.quote(run.Name())
 	}
 	r.fail(Location{}, "the input is computed by %s, so its images cannot be known; save it to a file first, then deploy that file in a command of its own", name)
+}
+
+// decrypted reads a SOPS file as it is stored: its keys are plain, and an encrypted image is no reference.
+func (r *reader) decrypted(args argv.Args) {
+	rest, ok := args.MatchAny("decrypt,--decrypt")
+	if !ok || len(rest.Operands) != 1 || !isManifestName(rest.Operand(0)) || args.Has("--extract|--input-type|--output-type") {
+		r.computedOutput(r.run)
+		return
+	}
+	r.manifestsAt(rest.Operand(0), false)
 }
 
 func (r *reader) download(words []string) {
@@ -143,7 +158,14 @@ func (r *reader) download(words []string) {
 // substitute does what envsubst does, with the values that the line sets.
 func (r *reader) substitute(text string) string {
 	variable := regexp.MustCompile(`\$\{[A-Za-z_]\w*\}|\$[A-Za-z_]\w*`)
+	// An operand lists the only variables to replace.
+	format := argv.Spec{}.Parse(r.run.Program.Args[1:]).Operand(0)
+	only := variable.FindAllString(format, -1)
 	return variable.ReplaceAllStringFunc(text, func(use string) string {
+		isUse := func(other string) bool { return strings.Trim(other, "${}") == strings.Trim(use, "${}") }
+		if len(only) > 0 && !shell.HasUnknown(format) && !slices.ContainsFunc(only, isUse) {
+			return use
+		}
 		if value, set := r.run.Getenv(strings.Trim(use, "${}")); set {
 			return value
 		}
