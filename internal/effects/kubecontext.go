@@ -31,8 +31,9 @@ func switchesContext(r *Run) {
 	case r.Name() == "kubectx" && len(r.Args.Operands) > 0:
 		r.a.switchContext(r, strings.TrimPrefix(r.Args.Operand(0), "-"))
 	case argv.OneOf("kind|k3d", r.Name()):
-		rest, creates := r.Args.MatchAny("create cluster,cluster create !--kubeconfig-switch-context|--kubeconfig-update-default")
-		if creates && stops && !r.Optional {
+		rest, creates := r.Args.MatchAny("create cluster,cluster create")
+		keeps := slices.Contains(r.Args.Values("--kubeconfig-switch-context|--kubeconfig-update-default"), "false")
+		if creates && !keeps && stops && !r.Optional {
 			name := cmp.Or(r.Args.Value("--name"), "kind")
 			if r.Name() == "k3d" {
 				name = cmp.Or(rest.Operand(0), "k3s-default")

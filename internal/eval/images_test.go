@@ -68,6 +68,7 @@ func TestWritingABadImageIsFlaggedAndAllowed(t *testing.T) {
 	t.Parallel()
 	s := newScratch(t)
 	s.write(t, "project/deploy/app.yaml", podWithImage+approvedRedis)
+	s.write(t, "project/draft.yaml", podWithImage+"nginx")
 	tool := func(name string, pairs ...string) *call.Call {
 		var members []call.Value
 		for i := 0; i < len(pairs); i += 2 {
@@ -94,6 +95,7 @@ func TestWritingABadImageIsFlaggedAndAllowed(t *testing.T) {
 	s.write(t, "project/"+imagecheck.AllowlistName, redisOnly)
 	for _, c := range []*call.Call{
 		bad,
+		s.bash("cp draft.yaml deploy/app.yaml"),
 		tool("Edit", "file_path", "deploy/app.yaml", "old_string", approvedRedis, "new_string", "nginx"),
 		s.bash("cat > deploy/app.yaml <<EOF\n" + podWithImage + "nginx\nEOF"),
 	} {

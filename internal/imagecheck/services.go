@@ -20,6 +20,9 @@ func imageFlag(args argv.Args, names string) Deploy {
 	return Deploy{read: func(r *reader) { r.named(args.Values(names)...) }}
 }
 
+// azureLists are the flags that take any number of words.
+const azureLists = "--*env-vars|--*environment-variables|--secrets|--args|--command|--ids|--tags|--ports"
+
 // serviceImage is imageFlag for a command that takes this many names after its
 // verb. Where it gives no image, a computed word besides those may give one.
 func serviceImage(args argv.Args, words []string, names int) Deploy {
@@ -27,10 +30,17 @@ func serviceImage(args argv.Args, words []string, names int) Deploy {
 		return imageFlag(args, "--image")
 	}
 	var loose []string
-	for i, word := range words {
-		isValue := i > 0 && strings.HasPrefix(words[i-1], "-") && !strings.Contains(words[i-1], "=")
-		if !isValue && !strings.HasPrefix(word, "-") {
+	flag := "" // the one that the next word may belong to
+	for _, word := range words {
+		switch {
+		case strings.HasPrefix(word, "-") && !strings.Contains(word, "="):
+			flag = word
+		case strings.HasPrefix(word, "-"):
+			flag = ""
+		case flag == "":
 			loose = append(loose, word)
+		case names > 0 || !argv.OneOf(azureLists, flag):
+			flag = ""
 		}
 	}
 	verb := slices.IndexFunc(loose, func(word string) bool { return argv.OneOf("deploy|create|update|up", word) })

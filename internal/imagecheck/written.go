@@ -19,7 +19,7 @@ func WritesManifest(e effects.Effect) bool {
 	if e.Kind != effects.Write || e.Remote != nil || !isManifestName(e.Path) && !argv.OneOf("*/k8s/*|*/kubernetes/*", e.Path) {
 		return false
 	}
-	return !argv.OneOf("*.md|*.txt|*.sh|*.go|*.py", e.Path) && (len(e.Edits) > 0 || e.Content != nil && strings.Contains(*e.Content, "image"))
+	return !argv.OneOf("*.md|*.txt|*.sh|*.go|*.py", e.Path) && (len(e.Edits) > 0 || isManifestName(e.From) || e.Content != nil && strings.Contains(*e.Content, "image"))
 }
 
 // CheckWritten returns what would stand against deploying a file once it is
@@ -56,6 +56,9 @@ func (c *Checker) textAfter(e effects.Effect) string {
 	}
 	if e.Content != nil {
 		return text + *e.Content
+	}
+	if isManifestName(e.From) {
+		text, _ = c.Disk.Unrecorded().ReadFile(e.From, MaxFile) // the copy would fail too
 	}
 	for _, edit := range e.Edits {
 		switch {
