@@ -33,6 +33,7 @@ func Check(s Subject) []call.Finding {
 	}
 	var findings []call.Finding
 	var seen map[key]bool
+	var fillers map[*effects.Run]bool
 	s.known = new(hookFacts)
 	for i := range s.Analysis.Effects {
 		e := &s.Analysis.Effects[i]
@@ -46,10 +47,10 @@ func Check(s Subject) []call.Finding {
 				continue
 			}
 			if seen == nil {
-				seen = map[key]bool{}
+				seen, fillers = map[key]bool{}, s.Analysis.Fillers(secrets.File)
 			}
 			seen[key{id, e.Run}] = true
-			findings = append(findings, at(level, source, s.finding(id, e)))
+			findings = append(findings, at(level, source, s.finding(id, e, fillers[e.Run])))
 		}
 	}
 	if name, found := s.credential(); found {
@@ -102,7 +103,7 @@ func (s Subject) isScratch(t effects.Target) bool {
 	return kind == place.Temp
 }
 
-func (s Subject) finding(id string, e *effects.Effect) call.Finding {
+func (s Subject) finding(id string, e *effects.Effect, fillsSecretFile bool) call.Finding {
 	const longestCommand = 160
 	show := func(text string) string {
 		return call.Shorten(secrets.Redact(s.Analysis.Script.Show(text)), longestCommand)
@@ -110,7 +111,7 @@ func (s Subject) finding(id string, e *effects.Effect) call.Finding {
 	actor := "this " + call.Shorten(s.Call.Tool, longestCommand) + " call"
 	if e.Run != nil {
 		actor = show(strings.ReplaceAll(cmp.Or(e.Run.Written, e.Run.Line()), "\n", " "))
-		if e.Run.MayFill(secrets.File) {
+		if fillsSecretFile {
 			actor = "this " + show(strings.TrimSpace(e.Run.Name()+" command")) // its words are the secret
 		}
 		if file := e.Run.File; file != nil {

@@ -2,7 +2,6 @@ package effects
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"intutic-gate/internal/argv"
@@ -59,16 +58,23 @@ func (r *Run) interpret() {
 	r.followOutput()
 }
 
-// MayFill reports whether the command's words may end up in a file that is accepts:
-// it writes one, or feeds a program of a call that does.
-func (r *Run) MayFill(is func(file string) (string, bool)) bool {
-	return slices.ContainsFunc(r.a.Effects, func(e Effect) bool {
-		if e.Kind != Write || e.From != "" || e.Run == nil || e.Run != r && (!r.PrintsKnown || e.Run.Stdin == "") {
-			return false
+// Fillers returns the runs whose words may end up in a file that is accepts: those
+// that write one, and, if such a run reads its input, those that print.
+func (a *Analysis) Fillers(is func(file string) (string, bool)) map[*Run]bool {
+	fillers, fed := map[*Run]bool{}, false
+	for i := range a.Effects {
+		if e := &a.Effects[i]; e.Kind == Write && e.From == "" && e.Run != nil {
+			if _, accepted := is(e.Path); accepted {
+				fillers[e.Run], fed = true, fed || e.Run.Stdin != ""
+			}
 		}
-		_, accepted := is(e.Path)
-		return accepted
-	})
+	}
+	for _, r := range a.Runs {
+		if fed && r.PrintsKnown {
+			fillers[r] = true
+		}
+	}
+	return fillers
 }
 
 // Line returns the command as a person would write it.

@@ -100,7 +100,7 @@ func (s *Subject) offPlan(all []Step) (what string, paths []string) {
 	changes, writers := s.changes(), steps
 	if len(s.Analysis.Runs) > 0 {
 		named, stray := s.namedRuns(steps)
-		if stray != nil && stray.MayFill(secrets.File) {
+		if stray != nil && s.Analysis.Fillers(secrets.File)[stray] {
 			return "writing a secret file with " + call.Shorten(stray.Name(), longestTitle), nil
 		}
 		if stray != nil {
