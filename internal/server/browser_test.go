@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"intutic-gate/internal/controlplane"
+	"intutic-gate/internal/server/ledger"
 	"intutic-gate/internal/testtool"
 )
 
@@ -62,7 +64,7 @@ func (b browser) evaluate(expression string) string {
 }
 
 // shows checks the page's text, that its style sheet passed the content policy,
-// that no user's text became markup, and that nothing lies off to the side.
+// that no user's text became markup, and that nothing lies off to the side, on a phone either.
 func (b browser) shows(name string, texts ...string) {
 	b.Helper()
 	shown := b.evaluate("document.body.innerText")
@@ -71,12 +73,19 @@ func (b browser) shows(name string, texts ...string) {
 			b.Errorf("%s lacks %q:\n%s", name, text, shown)
 		}
 	}
-	const checks = `[getComputedStyle(document.body).margin, document.querySelectorAll("img, script, marquee").length, document.documentElement.scrollWidth <= innerWidth]`
-	if got := b.evaluate(checks); got != "0px,0,true" {
-		b.Errorf("%s: %s is %s", name, checks, got)
-	}
-	if *screenshots != "" {
-		must(0, os.WriteFile(filepath.Join(*screenshots, name+".png"), must(chromedp.Run(b.ctx, chromedp.FullScreenshot(100))), 0o600))
+	const checks = `[getComputedStyle(document.body).margin, document.querySelectorAll("img, script, marquee").length,
+		[document.documentElement, ...document.querySelectorAll(".table")].every(e => e.scrollWidth <= e.clientWidth)]`
+	for _, screen := range [...]struct {
+		suffix        string
+		width, height int64
+	}{{"-phone", 390, 800}, {"", 1100, 700}} {
+		b.do(chromedp.EmulateViewport(screen.width, screen.height))
+		if got := b.evaluate(checks); got != "0px,0,true" {
+			b.Errorf("%s: %s is %s", name+screen.suffix, checks, got)
+		}
+		if *screenshots != "" {
+			must(0, os.WriteFile(filepath.Join(*screenshots, name+screen.suffix+".png"), must(chromedp.Run(b.ctx, chromedp.FullScreenshot(100))), 0o600))
+		}
 	}
 }
 
@@ -93,7 +102,7 @@ func TestAReviewerApprovesAHoldThatContainsHTMLInChromium(t *testing.T) {
 	const command = `echo '</pre><script>document.title="ran"</script><img src=x onerror=alert(1)>' && npm publish`
 	p.fileHold("ann", "hold_html", "<marquee>rule", "<marquee>Releases are reviewed", command+" \u202E#")
 	b.press("nav a")
-	b.shows("queue-html", command+" \uFFFD#", "<marquee>Releases are reviewed")
+	b.shows("queue-html", command+" U+202E#", "<marquee>Releases are reviewed")
 	b.do(chromedp.SendKeys(chromedp.CSS("article textarea"), "<img src=x> looks fine\r"))
 	b.press("article button[value=approve]")
 	b.shows("approved", "approved by bo. A retry passes for the next 10 min.", "<img src=x> looks fine")
@@ -101,8 +110,14 @@ func TestAReviewerApprovesAHoldThatContainsHTMLInChromium(t *testing.T) {
 	b.press("td a")
 	b.shows("hold", command, "Approved by bo")
 	b.press("nav a")
-	b.press("article:has(.steps) button[value=reject]")
-	b.shows("plan-rejected", "cy’s plan: rejected by bo.")
+	b.press("article:has(.steps) .title a")
+	b.shows("plan", "make migrate")
+	b.press("article button[value=approve]")
+	b.shows("plan-approved", "cy’s plan: approved by bo. It is in force for the next 7 days.", "Plans in force")
+	b.press(`td a[href^="/plans/"]`)
+	b.shows("plan-in-force", "make migrate")
+	b.press("article button[value=withdraw]")
+	b.shows("plan-withdrawn", "no longer in force", "closed by bo")
 
 	b.press(`nav a[href="/decisions"]`)
 	b.shows("decisions", "allowed", "git status")
@@ -118,11 +133,49 @@ func TestAReviewerApprovesAHoldThatContainsHTMLInChromium(t *testing.T) {
 	b.do(chromedp.Navigate(p.url + "/holds/none"))
 	b.shows("problem", "There is no hold")
 
-	b.do(chromedp.EmulateViewport(390, 800), chromedp.Navigate(p.url))
+	b.do(chromedp.Navigate(p.url))
 	must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}}))
-	b.shows("phone-dark", "ann wants to run Bash")
+	b.shows("dark", "ann wants to run Bash")
 	b.press("header button")
 	b.shows("signed-out", "API key")
+}
+
+func TestEveryTextOfAUsersStaysTextAndFitsInChromium(t *testing.T) {
+	p := onSQLite(t)
+	b := newBrowser(p)
+	odd := `"'></title></pre></textarea></select><img/src=x>&lt;` + strings.Repeat("w", 70)
+	p.secrets["odd"] = must(p.Ledger.AddKey(t.Context(), &ledger.Key{Member: odd, Role: ledger.Developer}))
+	p.secrets["reviewer"] = must(p.Ledger.AddKey(t.Context(), &ledger.Key{Member: odd + "2", Role: ledger.Admin}))
+	ask := func(who, route, body string, status int) answer {
+		return p.ask(who, route, strings.ReplaceAll(body, "ODD", strings.ReplaceAll(odd, `"`, `\"`))).is(status)
+	}
+	var hold, plan string
+	for _, id := range []string{"1", "2"} {
+		hold = ask("odd", "POST /decisions", `{"holds":[{"v":1,"holdId":"ODD`+id+`","reason":"ODD","tool":"ODD","sessionId":"ODD","toolNameNormalized":"t","targetHash":"`+id+`",
+			"context":{"harness":"ODD","rule":"ODD","cwd":"ODD","user":"ODD","clusters":["ODD"],"toolInput":{"ODD":["ODD"],"to":"a\u200bb\u00a0c\udb40\udc41"}}}]}`, 200).find(`(dec_\w+)`)
+		plan = ask("odd", "POST /plans/capture", `{"harness_type":"ODD","session_id":"ODD`+id+`","steps":[{"ODD":"ODD"}]}`, 201).find(`(plan_\w+)`)
+		ask("odd", "POST /hook-events", `{"events":[{"event":"tool_blocked","toolName":"mcp__ODD`+id+`__ODD","harnessType":"ODD","sessionId":"ODD","reason":"ODD [ODD]","toolInput":{"ODD":"ODD"}}]}`, 200)
+	}
+	ask("reviewer", "POST /decisions/"+hold+"/review", `{"action":"reject","reason":"ODD"}`, 200)
+	ask("reviewer", "POST /plans/"+plan+"/approve", `{"rationale":"ODD"}`, 200)
+	if p.edit("version: 1\n<img/src=x>: 1\n") == nil {
+		t.Fatal("the policy is not broken")
+	}
+	b.do(chromedp.Navigate(p.url+"/sign-in?next="+url.QueryEscape("/mcp#"+odd)), chromedp.SendKeys(chromedp.CSS("[name=key]"), p.secrets["reviewer"]))
+	b.shows("odd-sign-in")
+	b.press("button")
+	b.press("td button[value=reject]")
+	for name, path := range map[string]string{
+		"queue": "/?hold=" + hold, "hold": "/holds/" + hold, "plan": "/plans/" + plan, "decisions": "/decisions?rule=" + url.QueryEscape(odd), "mcp": "/mcp", "gates": "/gates",
+	} {
+		b.do(chromedp.Navigate(p.url + path))
+		b.evaluate(`document.querySelectorAll("details").forEach(d => d.open = true)`)
+		b.shows("odd-"+name, odd, "last good policy")
+	}
+	b.do(chromedp.Navigate(p.url))
+	b.shows("odd-unseen", "aU+200BbU+00A0cU+E0041")
+	b.do(chromedp.Navigate(p.url + "/holds/" + url.PathEscape(odd)))
+	b.shows("odd-problem", "<img/src=x>")
 }
 
 func (p *plane) fileHold(who, id, rule, reason, command string, clusters ...string) {

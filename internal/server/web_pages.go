@@ -32,14 +32,16 @@ func (s *Server) waitingServers(ctx context.Context) ([]*ledger.MCPServer, error
 }
 
 func (s *Server) queuePage(ctx context.Context, v *visit) (string, error) {
-	const reviewsShown = 10
 	number, _ := strconv.Atoi(v.Form.Get("page"))
 	q := page.Queue{Page: min(max(number, 1), lastPage)}
-	var errs [3]error
-	q.Holds, errs[0] = s.Ledger.Holds(ctx, controlplane.Pending, page.QueueLength, (q.Page-1)*page.QueueLength)
+	var errs [5]error
+	offset := (q.Page - 1) * page.QueueLength
+	q.Holds, errs[0] = s.Ledger.Holds(ctx, controlplane.Pending, page.QueueLength, offset)
+	q.Plans, errs[1] = s.Ledger.Plans(ctx, controlplane.PlanPending, "", page.QueueLength, offset)
+	q.PlansInForce, errs[2] = s.Ledger.Plans(ctx, controlplane.PlanApproved, "", page.QueueLength, offset)
 	if q.Page == 1 {
-		q.Plans, errs[1] = s.Ledger.Plans(ctx, controlplane.PlanPending, "", page.QueueLength, 0)
-		q.Reviewed, errs[2] = s.Ledger.ReviewedHolds(ctx, reviewsShown)
+		q.ReviewedHolds, errs[3] = s.Ledger.ReviewedHolds(ctx, page.ReviewsShown)
+		q.ReviewedPlans, errs[4] = s.Ledger.ReviewedPlans(ctx, page.ReviewsShown)
 	}
 	// The word on what was just done comes from the ledger, so that no link can put one there.
 	if id := v.Form.Get("hold"); id != "" {
@@ -104,9 +106,11 @@ func (s *Server) mcpPage(ctx context.Context, v *visit) (string, error) {
 	return v.MCP(waiting, reviewed, s.policy.state.Load().file.MCP), errors.Join(waitingErr, err)
 }
 
-// review reads a review's form, whose line breaks a browser sends as two characters each.
+// reason reads a form's reason, whose line breaks a browser sends as two characters each.
+func (v *visit) reason() string { return strings.ReplaceAll(v.PostForm.Get("reason"), "\r\n", "\n") }
+
 func (v *visit) review() (ledger.Review, error) {
-	return newReview(v.Key, v.PostForm.Get("action"), strings.ReplaceAll(v.PostForm.Get("reason"), "\r\n", "\n"))
+	return newReview(v.Key, v.PostForm.Get("action"), v.reason())
 }
 
 func (s *Server) submitHoldReview(ctx context.Context, v *visit) (string, error) {
@@ -122,15 +126,14 @@ func (s *Server) submitHoldReview(ctx context.Context, v *visit) (string, error)
 }
 
 func (s *Server) submitPlanReview(ctx context.Context, v *visit) (string, error) {
+	id := v.PathValue("id")
 	review, err := v.review()
-	if err != nil {
-		return "", err
+	if v.PostForm.Get("action") == page.Withdraw {
+		_, err = s.Ledger.ClosePlan(ctx, id, ledger.Review{By: v.Key, Rationale: v.reason()}, "ABORTED")
+	} else if err == nil {
+		_, err = s.Ledger.ReviewPlan(ctx, id, review)
 	}
-	p, err := s.Ledger.ReviewPlan(ctx, v.PathValue("id"), review)
-	if err != nil {
-		return "", err
-	}
-	return page.PathQueue + "?plan=" + p.ID, nil
+	return page.PathQueue + "?plan=" + id, err
 }
 
 func (s *Server) submitMCPReview(ctx context.Context, v *visit) (string, error) {

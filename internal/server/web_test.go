@@ -161,3 +161,23 @@ func TestALongQueueHasPages(t *testing.T) {
 	older := bo.get("/").is(200, "rule1.", "!rule0.").find(`href="([^"]+)">Older`)
 	bo.get(older).is(200, "rule0.", "!rule1.", "Newer", "!Older")
 }
+
+func TestEveryWaitingPlanIsOnAPageAndOnlyAReviewerWithdrawsOne(t *testing.T) {
+	onEach(t, func(p *plane) {
+		var id string
+		for i := range page.QueueLength + 1 {
+			id = p.ask("ann", "POST /plans/capture", fmt.Sprintf(`{"session_id":"s%d.","steps":[{"tool":"Bash"}]}`, i)).is(201).find(`(plan_\w+)`)
+			p.pass(1e6)
+		}
+		bo, cy := p.signedIn("bo"), p.signedIn("cy")
+		bo.get(bo.get("/").is(200, "!s0.").find(`href="([^"]+)">Older`)).is(200, "s0.")
+		bo.post("/plans/"+id, bo.csrf+"action=approve&reason=fine").leadsTo("/?plan=" + id)
+		cy.get("/").is(200, "Plans in force", "Recently reviewed", "fine")
+		cy.get("/plans/"+id).is(200, "!Withdraw")
+		cy.post("/plans/"+id, cy.csrf+"action=withdraw").is(403)
+		p.ask("ann", "GET /plans/approved", "").is(200, id)
+		bo.post("/plans/"+id, bo.csrf+"action=withdraw&reason=stop").is(303)
+		bo.get("/").is(200, "!Plans in force", "closed by bo: stop")
+		p.ask("ann", "GET /plans/approved", "").is(200, `"plans":[]`)
+	})
+}

@@ -122,15 +122,17 @@ func (l *Ledger) ReviewPlan(ctx context.Context, id string, review Review) (*Pla
 
 // ClosePlan ends a plan. That lets nothing through, so a reviewer may close their own.
 func (l *Ledger) ClosePlan(ctx context.Context, id string, review Review, outcome string) (*Plan, error) {
-	return l.movePlan(ctx, id, func(q queries, p *Plan) (bool, error) {
+	return l.movePlan(ctx, id, func(q queries, _ *Plan) (bool, error) {
 		if err := review.check(""); err != nil {
 			return false, err
 		}
 		if !slices.Contains([]string{"SUCCESS", "FAILED", "PARTIAL", "ABORTED"}, outcome) {
 			return false, Refuse(Invalid, "outcome must be SUCCESS, FAILED, PARTIAL or ABORTED")
 		}
+		// The reason must not pass for that of whoever approved the plan.
+		rationale := strings.TrimSuffix("closed by "+review.By.Member+": "+review.Rationale, ": ")
 		return q.exec(`UPDATE plans SET state = 'COMPLETED', outcome = $1, rationale = $2, updated_at = $3
-			WHERE id = $4 AND state IN ('PENDING_APPROVAL', 'APPROVED')`, outcome, cmp.Or(review.Rationale, p.Rationale), q.now, id)
+			WHERE id = $4 AND state IN ('PENDING_APPROVAL', 'APPROVED')`, outcome, rationale, q.now, id)
 	})
 }
 

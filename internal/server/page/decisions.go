@@ -71,7 +71,7 @@ func (f *Frame) Decisions(d Decisions) string {
 		last := d.Events[len(d.Events)-1]
 		found = group{
 			chart(d.Search, d.Counts),
-			table([]string{"When", "Outcome", "Member", "Call", "Rule"}, each(d.Events, func(e *ledger.Event) node { return f.eventRow(d.Search, e) })),
+			table([]string{"When", "Outcome", "Member", "Call", "Rule"}, d.Events, func(e *ledger.Event) group { return f.eventRow(d.Search, e) }),
 			tag("p.pages", when(d.After != nil, link(d.address(""), text("Newest"))),
 				when(len(d.Events) == DecisionsLength, link(d.address(strconv.FormatInt(last.Time.UnixMilli(), 10)+"-"+last.ID), text("Older")))),
 		}
@@ -130,14 +130,14 @@ func outcomeOf(kind controlplane.EventKind) eventOutcome {
 	return eventOutcome{"plain", strings.ReplaceAll(strings.TrimPrefix(string(kind), "tool_"), "_", " ")}
 }
 
-func (f *Frame) eventRow(s Search, e *ledger.Event) node {
+func (f *Frame) eventRow(s Search, e *ledger.Event) group {
 	shown := outcomeOf(e.Kind)
 	s.RuleID = e.RuleID
 	summary := gist(e.Tool, []byte(e.Input))
 	if e.Input != "" || e.SessionID != "" {
 		summary = tag("details", tag("summary", summary), when(e.Input != "", fields([]byte(e.Input))), facts("Session", e.SessionID))
 	}
-	return row(f.ago(e.Time), badge(shown.tone, shown.word), group{text(e.Member), tag("div.muted", text(e.Harness))},
+	return group{f.ago(e.Time), badge(shown.tone, shown.word), group{text(e.Member), tag("div.muted", text(e.Harness))},
 		group{summary, when(e.Reason != "", tag("div.muted", text(strings.TrimSuffix(e.Reason, " ["+e.RuleID+"]"))))},
-		when(e.RuleID != "", link(s.address(""), tag("code.rule", text(e.RuleID)))))
+		when(e.RuleID != "", link(s.address(""), tag("code.rule", text(e.RuleID))))}
 }

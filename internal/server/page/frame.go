@@ -134,7 +134,7 @@ func (f *Frame) ago(t time.Time) node {
 func duration(d time.Duration) string {
 	switch {
 	case d >= 48*time.Hour:
-		return fmt.Sprintf("%d days", d/(24*time.Hour))
+		return fmt.Sprintf("%d days", d.Round(time.Hour)/day)
 	case d >= 2*time.Hour:
 		return fmt.Sprintf("%d h", d/time.Hour)
 	}

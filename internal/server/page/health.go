@@ -17,10 +17,10 @@ func (f *Frame) Gates(gates []*ledger.Gate, sources []*ledger.Source) string {
 	return f.page(PathGates, "Gates",
 		tag("p.muted", text("The gates that reported in the last week, with their events of the last 24 hours. A gate is silent after 48 hours without one.")),
 		table([]string{"Member", "Harness", "Status", "Last event", "Allowed", "Held", "Blocked", "Warnings"},
-			each(gates, func(g *ledger.Gate) node { return f.gateRow(g, byGate[[2]string{g.Member, g.Harness}]) })))
+			gates, func(g *ledger.Gate) group { return f.gateRow(g, byGate[[2]string{g.Member, g.Harness}]) }))
 }
 
-func (f *Frame) gateRow(g *ledger.Gate, sources []*ledger.Source) node {
+func (f *Frame) gateRow(g *ledger.Gate, sources []*ledger.Source) group {
 	events := func(kind controlplane.EventKind) string {
 		return address(PathDecisions, "member", g.Member, "harness", g.Harness, "outcome", string(kind))
 	}
@@ -44,6 +44,6 @@ func (f *Frame) gateRow(g *ledger.Gate, sources []*ledger.Source) node {
 	if g.Silent {
 		status = badge("bad", "silent")
 	}
-	return row(text(g.Member), text(g.Harness), status, f.ago(g.LastSeen),
-		count(controlplane.ToolAllowed), count(controlplane.ToolHeld), count(controlplane.ToolBlocked), warnings)
+	return group{text(g.Member), text(g.Harness), status, f.ago(g.LastSeen),
+		count(controlplane.ToolAllowed), count(controlplane.ToolHeld), count(controlplane.ToolBlocked), warnings}
 }

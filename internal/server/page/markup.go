@@ -6,9 +6,12 @@
 package page
 
 import (
+	"fmt"
 	"html"
 	"net/url"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"intutic-gate/internal/call"
 )
@@ -27,6 +30,26 @@ func (t text) write(b *strings.Builder) {
 			b.WriteByte('\n')
 		}
 	}
+}
+
+// exact is text to be reviewed. It also names each character that has no shape, or looks like a plain space.
+type exact string
+
+func (e exact) write(b *strings.Builder) {
+	for rest := string(e); rest != ""; {
+		at := strings.IndexFunc(rest, isUnseen)
+		if at < 0 {
+			text(rest).write(b)
+			return
+		}
+		r, size := utf8.DecodeRuneInString(rest[at:])
+		group{text(rest[:at]), tag("mark", text(fmt.Sprintf("%U", r)))}.write(b)
+		rest = rest[at+size:]
+	}
+}
+
+func isUnseen(r rune) bool {
+	return r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Z, unicode.Other_Default_Ignorable_Code_Point)
 }
 
 // A group is nodes side by side. Any of them may be nil.
@@ -106,11 +129,15 @@ func hidden(name, value string) node {
 	return tag("input").with("type", "hidden", "name", name, "value", value)
 }
 
-func table(headings []string, rows group) node {
+// table gives each cell its column's heading, which a phone shows in place of the row of headings.
+func table[T any](headings []string, items []T, cells func(T) group) node {
 	head := each(headings, func(heading string) node { return tag("th", text(heading)).with("scope", "col") })
+	rows := each(items, func(item T) node {
+		row := cells(item)
+		for i, cell := range row {
+			row[i] = tag("td", cell).with("data-heading", headings[i])
+		}
+		return tag("tr", row)
+	})
 	return tag("div.table", tag("table", tag("thead", tag("tr", head)), tag("tbody", rows)))
-}
-
-func row(cells ...node) node {
-	return tag("tr", each(cells, func(cell node) node { return tag("td", cell) }))
 }

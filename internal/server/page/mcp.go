@@ -28,9 +28,9 @@ func (f *Frame) MCP(waiting, reviewed []*ledger.MCPServer, file snapshot.MCPPoli
 	}
 	queue := empty("No MCP server is waiting for approval.")
 	if len(waiting) > 0 {
-		queue = table([]string{"Server", "Last asked by", "For", "When", "Attempts", ""}, each(waiting, func(s *ledger.MCPServer) node {
-			return row(tag("strong", text(s.Name)), text(s.Member), tag("code", text(s.Tool)), f.ago(s.LastSeen), text(number(s.Attempts)), actions(s))
-		}))
+		queue = table([]string{"Server", "Last asked by", "Tool", "When", "Attempts", ""}, waiting, func(s *ledger.MCPServer) group {
+			return group{tag("strong", exact(s.Name)), text(s.Member), tag("code", text(s.Tool)), f.ago(s.LastSeen), text(number(s.Attempts)), actions(s)}
+		})
 	}
 	others := "allowed"
 	if file.DefaultPolicy == "deny" {
@@ -40,9 +40,13 @@ func (f *Frame) MCP(waiting, reviewed []*ledger.MCPServer, file snapshot.MCPPoli
 	return f.page(PathMCP, "MCP servers", queue,
 		when(len(reviewed) > 0, group{
 			tag("h2", text("Reviewed here")),
-			table([]string{"Server", "Review", "Reviewer", ""}, each(reviewed, func(s *ledger.MCPServer) node {
-				return row(tag("strong", text(s.Name)), statusBadge(s.Status), text(s.Reviewer), actions(s))
-			})),
+			table([]string{"Server", "Review", "Reviewer", ""}, reviewed, func(s *ledger.MCPServer) group {
+				review := statusBadge(s.Status)
+				if s.Status == controlplane.Rejected {
+					review = badge("bad", "blocked")
+				}
+				return group{tag("strong", exact(s.Name)), review, text(s.Reviewer), actions(s)}
+			}),
 		}),
 		tag("h2", text("In the policy file")),
 		tag("div.card", facts("Approved", names(file.ApprovedServers), "Held", names(file.HeldServers), "Blocked", names(file.BlockedServers),
