@@ -62,7 +62,9 @@ func (r *redactor) run() {
 func (r *redactor) mark(i int) {
 	switch r.text[i] {
 	case ':':
-		if u, ok := userInfoAt(r.text, i); ok && !isReference(r.text[u.start:u.end]) {
+		u, hasPassword := userInfoAt(r.text, i)
+		r.hideUserToken(i, hasPassword)
+		if hasPassword && !isReference(r.text[u.start:u.end]) {
 			r.hide(u.start, u.end)
 		}
 	case '\n':
@@ -73,6 +75,21 @@ func (r *redactor) mark(i int) {
 		if strings.HasPrefix(r.text[i+1:], " ") {
 			r.passwordFlag = ""
 		}
+	}
+}
+
+// hideUserToken hides the user of a URL whose :// is at i, if it is a token, as in https://TOKEN@host.
+func (r *redactor) hideUserToken(i int, hasPassword bool) {
+	const shortestToken = 16
+	if !strings.HasPrefix(r.text[i:], "://") {
+		return
+	}
+	start := i + len("://")
+	end := r.ix.span(r.text, start, urlSafe)
+	user, rest := r.text[start:end], r.text[end:]
+	isUser := hasAnyPrefix(rest, "@", ":@") || hasPassword && strings.HasPrefix(rest, ":")
+	if isUser && len(user) >= shortestToken && strings.ContainsAny(user, "0123456789") && notIdentifier(user) {
+		r.hide(start, end)
 	}
 }
 

@@ -12,6 +12,8 @@ var redactCases = []struct{ text, want string }{
 	{"ghp_" + mixed(20) + ".", "#."},
 	{"jwt eyJ" + mixed(20) + ".eyJ" + mixed(20) + "." + mixed(20), "jwt #"},
 	{"psql postgres://app:p@ss@localhost/shop", "psql postgres://app:#@localhost/shop"},
+	{"git clone https://" + mixed(40) + "@git.example.com/a", "git clone https://#@git.example.com/a"},
+	{"https://" + mixed(20) + ":x@a https://" + mixed(20) + ":@b ssh://deploy2@c", "https://#:#@a https://#:@b ssh://deploy2@c"},
 	{"PGPASSWORD=abc psql", "PGPASSWORD=# psql"},
 	{`export API_KEY="two words" && ls`, `export API_KEY="#" && ls`},
 	{`{"password": "a\"b", "user": "ada"}`, `{"password": "#", "user": "ada"}`},
