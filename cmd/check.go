@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
@@ -75,10 +74,14 @@ func (c *singleCheck) decide(event harness.Event, err error) {
 	})
 }
 
-// watch refuses a call that does not arrive in time, and one whose gate is told
-// to end, since a harness runs the call of a hook that a signal kills.
+// watch refuses a call that does not arrive in time or takes too much memory, and one whose
+// gate is told to end, since a harness runs the call of a hook that a signal kills.
 func (c *singleCheck) watch() {
 	boundGarbage()
+	go func() {
+		excess := awaitExcess()
+		c.decide(c.in.glimpse(), excess)
+	}()
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	go func() {
@@ -92,9 +95,6 @@ func (c *singleCheck) watch() {
 		}
 	}
 }
-
-// boundGarbage keeps the largest calls from doubling their heap between collections.
-func boundGarbage() { debug.SetMemoryLimit(128 << 20) }
 
 func (c *singleCheck) exit(answer harness.Answer) {
 	c.answering.Lock()

@@ -115,28 +115,28 @@ func loadSettings(flags *pflag.FlagSet, configFile string) (*viper.Viper, error)
 
 // readConfigFile checks the file itself, because viper keeps no line numbers.
 func readConfigFile(settings *viper.Viper, file string) error {
-	const maxConfig = 1 << 20
+	const maxConfig = 64 << 10 // it sets the deadline, so none bounds the reading of it
 	text, err := place.LocalDisk().ReadFile(file, maxConfig)
 	if place.IsMissing(err) {
 		return nil
 	}
-	var values map[string]yaml.Node
+	var entries []*yaml.Node
 	if err == nil {
-		if err = yaml.Unmarshal([]byte(text), &values); err != nil {
-			err = fmt.Errorf("%w (%s)", err, saved.YAMLAdvice(text))
-		}
+		entries, err = configEntries(text)
 	}
 	if err != nil {
-		cause := strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " ")
-		return call.Fail(call.CodeMisconfigured, `%s: %s; the user must make it a readable file of "setting: value" lines`, file, cause)
+		return call.Fail(call.CodeMisconfigured, `%s: %s; the user must make it a readable file of "setting: value" lines`, file, strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	checked := map[string]any{}
-	for name, node := range values {
+	for entry := range slices.Chunk(entries, 2) {
+		name, node := entry[0].Value, entry[1]
 		at := slices.IndexFunc(allSettings[:], func(s setting) bool { return s.name == name })
 		problem := ""
 		switch {
 		case at < 0:
 			problem = fmt.Sprintf("there is no setting %.40q; %s", name, nearestSetting(name))
+		case checked[name] != nil:
+			problem = name + " is set twice; keep one"
 		case node.Kind != yaml.ScalarNode:
 			problem = name + " must be a single value"
 		case node.Tag == "!!null":
@@ -150,6 +150,20 @@ func readConfigFile(settings *viper.Viper, file string) error {
 		checked[name] = node.Value
 	}
 	return settings.MergeConfigMap(checked)
+}
+
+// configEntries returns each key, then its value. Decoding into a map instead would compare every key with every other.
+func configEntries(text string) ([]*yaml.Node, error) {
+	var document yaml.Node
+	switch err := yaml.Unmarshal([]byte(text), &document); {
+	case err != nil:
+		return nil, fmt.Errorf("%w (%s)", err, saved.YAMLAdvice(text))
+	case len(document.Content) == 0 || document.Content[0].Tag == "!!null":
+		return nil, nil
+	case document.Content[0].Kind != yaml.MappingNode:
+		return nil, fmt.Errorf("line %d is not a setting (%s)", document.Content[0].Line, saved.YAMLAdvice(text))
+	}
+	return document.Content[0].Content, nil
 }
 
 func nearestSetting(name string) string {

@@ -123,6 +123,7 @@ func (r *Run) loadStatements(text string) string {
 				break
 			}
 			content, _ := disk.ReadFile(file, maxStatementFiles) // the client cannot read it either
+			all.Grow(len(content) + 1)
 			all.WriteString(content)
 			all.WriteString("\n")
 		}

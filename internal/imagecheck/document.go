@@ -22,24 +22,34 @@ type syntaxError struct {
 }
 
 // parseDocuments returns the documents in YAML or JSON text that are not empty.
-func parseDocuments(text string) ([]*yaml.Node, *syntaxError) {
-	if documents, ok := parseJSON(text); ok {
-		return documents, nil
+func parseDocuments(text string) (documents []*yaml.Node, err *syntaxError) {
+	if err := eachDocument(text, func(document *yaml.Node) { documents = append(documents, document) }); err != nil {
+		return nil, err
 	}
-	var documents []*yaml.Node
+	return documents, nil
+}
+
+// eachDocument hands over the documents one at a time, so that a long stream of them is never all in memory.
+func eachDocument(text string, take func(*yaml.Node)) *syntaxError {
+	if documents, ok := parseJSON(text); ok {
+		for _, document := range documents {
+			take(document)
+		}
+		return nil
+	}
 	// Text without aliases has fewer nodes than bytes.
 	aliases := expansion{left: 10*len(text) + 10_000}
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF):
-			return documents, nil
+			return nil
 		case err != nil:
-			return nil, explainYAML(err, text)
+			return explainYAML(err, text)
 		case !aliases.fits(&document, 0):
-			return nil, &syntaxError{document.Line, "its aliases expand to many times the size of the file"}
+			return &syntaxError{document.Line, "its aliases expand to many times the size of the file"}
 		case len(document.Content) > 0 && document.Content[0].Tag != "!!null":
-			documents = append(documents, resolved(document.Content[0]))
+			take(resolved(document.Content[0]))
 		}
 	}
 }

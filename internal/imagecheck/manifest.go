@@ -32,14 +32,18 @@ func (r *reader) scanAt(at Location) scan { return scan{r, func(int) Location { 
 
 func (s scan) parse(text string) []*yaml.Node {
 	documents, err := parseDocuments(text)
-	if err != nil {
-		s.fail(s.locate(err.line), "this is not usable YAML or JSON: %s", s.quote(err.cause))
-	}
+	s.failSyntax(err)
 	return documents
 }
 
+func (s scan) failSyntax(err *syntaxError) {
+	if err != nil {
+		s.fail(s.locate(err.line), "this is not usable YAML or JSON: %s", s.quote(err.cause))
+	}
+}
+
 func (s scan) manifests(text string) {
-	for _, document := range s.parse(text) {
+	s.failSyntax(eachDocument(text, func(document *yaml.Node) {
 		for _, object := range items(document) {
 			if object.Kind == yaml.MappingNode {
 				s.object(object)
@@ -47,7 +51,7 @@ func (s scan) manifests(text string) {
 				s.fail(s.locate(object.Line), "this is not a manifest: it has no keys")
 			}
 		}
-	}
+	}))
 }
 
 // object reads one resource. Outside a resource, only a pod's own lists hold images.

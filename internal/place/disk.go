@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"unsafe"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -25,7 +26,7 @@ type Disk struct {
 
 // A memory is what one call has learnt of the disk.
 type memory struct {
-	read     []reading
+	read     map[reading]bool
 	resolved map[string]resolved
 }
 
@@ -34,14 +35,14 @@ type reading struct{ name, text string }
 // Recording returns a Disk that remembers what is read through it, for [Disk.Digest],
 // and where links lead. It is for one call, and not safe for concurrent use.
 func (d Disk) Recording() Disk {
-	d.memory = &memory{resolved: map[string]resolved{}}
+	d.memory = &memory{read: map[reading]bool{}, resolved: map[string]resolved{}}
 	return d
 }
 
 // Note remembers text that a decision rests on, but that came from no file.
 func (d Disk) Note(name, text string) {
 	if d.memory != nil {
-		d.memory.read = append(d.memory.read, reading{name, text})
+		d.memory.read[reading{name, text}] = true
 	}
 }
 
@@ -49,12 +50,12 @@ func (d Disk) Note(name, text string) {
 func (d Disk) Digest() string {
 	var sums []string
 	if d.memory != nil {
-		for _, r := range d.memory.read {
+		for r := range d.memory.read {
 			sums = append(sums, fmt.Sprintf("%q %x", r.name, sha256.Sum256([]byte(r.text))))
 		}
 	}
 	slices.Sort(sums)
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(slices.Compact(sums), "\n"))))
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(sums, "\n"))))
 }
 
 // Unrecorded returns the Disk for reading what has no bearing on an approval.
@@ -140,7 +141,7 @@ func MatchName(pattern, name string) bool {
 // limit bytes it returns the first limit of them, and [ErrTooLarge].
 func (d Disk) ReadFile(p string, limit int64) (string, error) {
 	data, err := d.ReadBytes(p, limit)
-	text := strings.TrimPrefix(string(data), "\uFEFF")
+	text := strings.TrimPrefix(unsafe.String(unsafe.SliceData(data), len(data)), "\uFEFF")
 	if data != nil {
 		d.Note(p, text)
 	}

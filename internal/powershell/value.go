@@ -68,7 +68,7 @@ func (v value) plus(other value) value {
 func (v value) printed() string {
 	code, isOutput := v.only(outputPiece)
 	switch {
-	case v.block:
+	case v.block && isOutput:
 		return "( " + code + "\n)"
 	case isOutput:
 		return code

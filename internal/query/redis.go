@@ -84,7 +84,7 @@ func RedisScript(text string) []Statement {
 	inWire := false
 	add := func(words []string) {
 		if s := Redis(words); s != (Statement{}) {
-			found = append(found, s)
+			found = appendNew(found, s)
 		}
 	}
 	afterLength := false

@@ -150,7 +150,15 @@ func (r *reader) report(loss Loss, verb, name string) {
 	if loss != None {
 		r.transaction.losses = append(r.transaction.losses, len(r.found))
 	}
-	r.found = append(r.found, Statement{Loss: loss, Writes: true, Summary: summarize(verb, name)})
+	r.found = appendNew(r.found, Statement{Loss: loss, Writes: true, Summary: summarize(verb, name)})
+}
+
+// appendNew leaves out a harmless write that repeats the one before it, as most of a dump's do.
+func appendNew(found []Statement, s Statement) []Statement {
+	if len(found) > 0 && s.Loss == None && found[len(found)-1] == s {
+		return found
+	}
+	return append(found, s)
 }
 
 // routineVerb reports whether ts starts to define code that runs later.

@@ -91,7 +91,8 @@ func (s *Script) Replace(text string, with func(*Unknown) (string, bool)) string
 	if done == 0 {
 		return text
 	}
-	return out.String() + text[done:]
+	out.WriteString(text[done:])
+	return out.String()
 }
 
 // Show returns text with each unknown under its label.
