@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
 
+	"intutic-gate/internal/atomicfile"
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/imagecheck"
 )
@@ -60,7 +60,7 @@ func newImagesApproveCommand(a *app) *cobra.Command {
 // approveAll changes the allowlist only if every name can be approved.
 func approveAll(checker *imagecheck.Checker, stateDir string, approve approver, names []string) (file string, approvals []imagecheck.Approval, err error) {
 	// Without a lock, the second of two approvals at once would drop the first.
-	lock := flock.New(filepath.Join(stateDir, "images.lock"))
+	lock := atomicfile.NewLock(filepath.Join(stateDir, "images.lock"))
 	if os.MkdirAll(stateDir, 0o700) == nil && lock.Lock() == nil {
 		defer lock.Close()
 	}

@@ -1,5 +1,5 @@
 // Package atomicfile replaces a file in one step, so that a reader sees either
-// all of the old content or all of the new.
+// all of the old content or all of the new, and makes the locks that keep writers apart.
 package atomicfile
 
 import (

@@ -2,9 +2,12 @@ package builtin
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/shell"
@@ -35,6 +38,49 @@ func TestWrappingACommandKeepsItsVerdict(t *testing.T) {
 		for _, wrapped := range []string{"(\n" + line + "\n)", "true && {\n" + line + "\n}", "eval " + quoted, "sudo nice bash -c " + quoted, "sh <<<" + quoted} {
 			if ids, err := unseen.rules(wrapped); err != nil || len(ids) > 0 != refused {
 				t.Errorf("%s\n\tgot %q, error %v; want refused: %v", wrapped, ids, err, refused)
+			}
+		}
+	}
+}
+
+// respellings returns a line of plain words in other quotes, and with each two flags that stand together swapped.
+func respellings(line string) []string {
+	words := strings.Fields(line)
+	var all []string
+	for _, quote := range []func(string) string{
+		func(word string) string { return "'" + word + "'" },
+		func(word string) string { return `"` + word[:1] + `"` + word[1:] },
+		func(word string) string { return `\` + word },
+		func(word string) string { return "$'" + word + "'" },
+	} {
+		var quoted strings.Builder
+		for _, word := range words {
+			quoted.WriteString(quote(word) + " \\\n")
+		}
+		all = append(all, quoted.String())
+	}
+	isFlag := func(i int) bool { return strings.HasPrefix(words[i], "-") && strings.Trim(words[i], "-") != "" }
+	for i := 1; i+1 < len(words) && !slices.Contains(words, "find"); i++ { // find's are an expression
+		// A flag before an operand may take it as its value.
+		if isFlag(i) && isFlag(i+1) && (i+2 == len(words) || isFlag(i+2) || strings.Contains(words[i+1], "=")) {
+			swapped := slices.Clone(words)
+			swapped[i], swapped[i+1] = words[i+1], words[i]
+			all = append(all, strings.Join(swapped, " "))
+		}
+	}
+	return all
+}
+
+func TestRespellingACommandKeepsItsVerdict(t *testing.T) {
+	t.Parallel()
+	plainWords := regexp.MustCompile(`^[\w./-]+ [\w ./=:@,+-]+$`)
+	for line, refused := range commandCases(t) {
+		if !plainWords.MatchString(line) || syntax.IsKeyword(strings.Fields(line)[0]) { // in quotes, it is no keyword
+			continue
+		}
+		for _, respelt := range respellings(line) {
+			if ids, err := unseen.rules(respelt); err != nil || len(ids) > 0 != refused {
+				t.Errorf("%q\n\tgot %q, error %v; want refused: %v", respelt, ids, err, refused)
 			}
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"intutic-gate/internal/atomicfile"
 )
 
 // A pass is a hold for a call that was blocked: it is born approved, for one
@@ -65,7 +67,7 @@ func (d *Desk) mark(ctx context.Context, t table) error {
 		}
 	}
 	for _, h := range live {
-		if err := os.WriteFile(d.marker(h.Binding), nil, 0o600); err != nil {
+		if err := atomicfile.WriteCache(d.marker(h.Binding), nil); err != nil {
 			return err
 		}
 	}

@@ -11,8 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"intutic-gate/internal/atomicfile"
 	"intutic-gate/internal/controlplane"
 )
 
@@ -87,7 +86,7 @@ func (d *Desk) lockCall(ctx context.Context, binding string) (unlock func(), err
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(dir, fmt.Sprintf("%.2s", binding)))
+	lock := atomicfile.NewLock(filepath.Join(dir, fmt.Sprintf("%.2s", binding)))
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return nil, fmt.Errorf("another process is still filing a hold: %w", err)
 	}

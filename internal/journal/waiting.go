@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"intutic-gate/internal/place"
 )
 
 const (
@@ -88,7 +91,7 @@ func readWaiting(dir string, keys []string, tidy bool) [][]byte {
 	var all []waiting
 	for _, key := range keys {
 		path := waitingPath(dir, key)
-		line, _ := os.ReadFile(path) // one that is gone has joined the chain
+		line, _ := place.LocalDisk().ReadBytes(path, math.MaxInt32) // one that is gone has joined the chain
 		if e, err := Parse(line); err == nil && keyOf(line) == key && strings.HasSuffix(string(line), bodyEnd) {
 			all = append(all, waiting{line, e.Time})
 		} else if info, statErr := os.Stat(path); tidy && statErr == nil && !errors.Is(err, ErrNewer) && time.Since(info.ModTime()) > time.Minute {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/gofrs/flock"
 
 	"intutic-gate/internal/atomicfile"
 	"intutic-gate/internal/controlplane"
@@ -73,7 +72,7 @@ func (d *Desk) change(ctx context.Context, key string, work func([]*Plan) ([]*Pl
 	if err := os.MkdirAll(d.Dir, 0o700); err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(d.Dir, "lock"))
+	lock := atomicfile.NewLock(filepath.Join(d.Dir, "lock"))
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return err
 	}

@@ -10,13 +10,15 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"intutic-gate/internal/atomicfile"
 )
 
 // runLocked does a worker's work once no other process of this user answers the
 // session, and leaves nothing running.
 func (w *worker) runLocked(ctx context.Context, work func(context.Context) error) error {
 	sum := sha256.Sum256([]byte(w.id))
-	lock := flock.New(filepath.Join(w.LockDir, hex.EncodeToString(sum[:16])+".lock"))
+	lock := atomicfile.NewLock(filepath.Join(w.LockDir, hex.EncodeToString(sum[:16])+".lock"))
 	if !w.acquire(ctx, lock) {
 		return nil
 	}

@@ -48,6 +48,13 @@ func (w *walker) builtin(args []string) (status, bool) {
 	case "shift", "unset", "alias", "trap", "getopts":
 		silent()
 		w.changeState(name, rest)
+	case "export", "declare", "typeset", "local", "readonly":
+		// In quotes or behind another word, the parser takes these for any other command.
+		clause := &syntax.DeclClause{Variant: &syntax.Lit{Value: name}}
+		for _, word := range rest {
+			clause.Args = append(clause.Args, &syntax.Assign{Naked: true, Value: &syntax.Word{Parts: []syntax.WordPart{&syntax.SglQuoted{Value: word}}}})
+		}
+		w.declare(clause)
 	case "read", "mapfile", "readarray":
 		silent()
 		a := argv.Spec{Flags: "-a= -d= -i= -n= -N= -p= -u= -s -O= -C= -c="}.Parse(rest)

@@ -7,8 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"intutic-gate/internal/atomicfile"
 	"intutic-gate/internal/controlplane"
 	"intutic-gate/internal/place"
 )
@@ -16,7 +15,7 @@ import (
 // NeedsCourier reports whether no courier is at work. One that is will see
 // every event that was appended before the question.
 func (s *Spool) NeedsCourier() bool {
-	lock := flock.New(s.path(courierLock))
+	lock := atomicfile.NewLock(s.path(courierLock))
 	free, _ := lock.TryLock()
 	return free && lock.Unlock() == nil
 }
@@ -55,7 +54,7 @@ func UsualPace() Pace {
 // Serve is a courier's work: it delivers events until none has come for a
 // while. It returns at once if the spool has a courier already.
 func (s *Spool) Serve(ctx context.Context, send Sender, pace Pace) error {
-	lock := flock.New(s.path(courierLock))
+	lock := atomicfile.NewLock(s.path(courierLock))
 	for {
 		if taken, err := lock.TryLock(); !taken {
 			return err

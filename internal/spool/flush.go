@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/gofrs/flock"
 
 	"intutic-gate/internal/atomicfile"
 	"intutic-gate/internal/controlplane"
@@ -28,7 +27,7 @@ func (s *Spool) Flush(ctx context.Context, send Sender) (int, error) {
 	if !s.Pending() {
 		return 0, nil
 	}
-	lock := flock.New(s.path(senderLock))
+	lock := atomicfile.NewLock(s.path(senderLock))
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
 		return 0, fmt.Errorf("waiting for another process to finish with %s: %w", s.dir, err)
 	}

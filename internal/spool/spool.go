@@ -15,6 +15,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"intutic-gate/internal/atomicfile"
 	"intutic-gate/internal/controlplane"
 	"intutic-gate/internal/place"
 )
@@ -109,7 +110,7 @@ func (s *Spool) trim() (err error) {
 	var total int64
 	for _, name := range slices.Backward(s.sealed()) {
 		if total += s.size(name); total > s.totalBytes {
-			err = errors.Join(err, os.Remove(s.path(name)), os.WriteFile(s.path(overflowFile), nil, 0o600))
+			err = errors.Join(err, os.Remove(s.path(name)), atomicfile.WriteCache(s.path(overflowFile), nil))
 		}
 	}
 	return err

@@ -12,8 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"intutic-gate/internal/atomicfile"
 	"intutic-gate/internal/controlplane"
 	"intutic-gate/internal/place"
 	"intutic-gate/internal/policy"
@@ -45,7 +44,7 @@ type Sync struct {
 
 // Lock keeps any other sync out until unlock is called.
 func Lock(ctx context.Context, stateDir string) (unlock func(), err error) {
-	lock := flock.New(filepath.Join(stateDir, lockFile))
+	lock := atomicfile.NewLock(filepath.Join(stateDir, lockFile))
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil && !place.IsMissing(err) {
 		return nil, fmt.Errorf("taking %s: %w", lock.Path(), err)
 	}

@@ -57,7 +57,7 @@ type testRecord struct {
 // Exists reports whether the session has run any test.
 func (l Log) Exists() bool { return l.file != "" && place.LocalDisk().Exists(l.file) }
 
-func (l Log) lock() *flock.Flock { return flock.New(filepath.Dir(l.file) + ".lock") }
+func (l Log) lock() *flock.Flock { return atomicfile.NewLock(filepath.Dir(l.file) + ".lock") }
 
 // read returns the runs, oldest first. A file that cannot be read holds none, which meets no rule.
 func (l Log) read(ctx context.Context) []testRecord {
