@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"intutic-gate/internal/builtin"
 	"intutic-gate/internal/call"
@@ -27,6 +28,8 @@ type Served struct {
 
 	// unread says why the call's analysis stopped short, if it did.
 	unread error
+	// skimmed is set while the call has an empty analysis, since nothing so far could depend on one.
+	skimmed bool
 }
 
 func (s *Served) opaque() bool { return s.Policy.Mode == controlplane.ModeOpaque }
@@ -39,9 +42,18 @@ func NewHookGate() *HookGate {
 	}}
 }
 
+// HookGateBudget bounds the search for a team's patterns in one call. Gates wait 2 s.
+const HookGateBudget = 750 * time.Millisecond
+
 // Evaluate judges a call. Its verdict allows or blocks.
 func (h *HookGate) Evaluate(ctx context.Context, incoming *call.Call, served Served) *Decision {
-	d := &Decision{Call: h.newCall(incoming, served)}
+	if served.Policy.HookGateHasPatterns() {
+		// Nothing else heeds the context, and a timer is dear beside the rest of a call.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, HookGateBudget)
+		defer cancel()
+	}
+	d := &Decision{Call: h.newCall(incoming, served), Tiers: make([]TierResult, 0, len(h.gate.tiers))}
 	h.gate.runTiers(ctx, d)
 	if !d.Verdict.Allowed() {
 		d.Verdict = d.Verdict.Cleaned(secrets.Redact)
@@ -53,6 +65,9 @@ func (h *HookGate) Evaluate(ctx context.Context, incoming *call.Call, served Ser
 func (h *HookGate) Redact(incoming *call.Call, served Served) []byte {
 	d := &Decision{Call: h.newCall(incoming, served)}
 	_, d.Failure = servedReadTier{}.Check(context.Background(), d.Call)
+	if d.Failure == nil {
+		d.Call.finishAnalysis()
+	}
 	d.Failure = cmp.Or(d.Failure, d.Call.served.unread)
 	return d.Arguments().JSON
 }
@@ -76,8 +91,17 @@ func (servedReadTier) Check(ctx context.Context, c *Call) ([]call.Finding, error
 		}
 		c.Request.Commands = append(c.Request.Commands, possibleCommands(c.Input)...)
 	}
-	c.served.unread = c.analyse()
+	c.Analysis, c.served.skimmed = new(effects.Analysis), true
+	if len(c.Request.Commands) > 0 || c.served.Policy.HookGateHasActions() {
+		c.finishAnalysis()
+	}
 	return nil, nil
+}
+
+func (c *Call) finishAnalysis() {
+	if c.served.skimmed {
+		c.served.skimmed, c.served.unread = false, c.analyse()
+	}
 }
 
 // possibleCommands reads each argument of a shell tool as far as it parses, where none has the name of a command.
@@ -104,7 +128,17 @@ func (secretScanTier) Name() string { return "secret-scan" }
 // SecretScanRule is the rule under which a [HookGate] refuses a live credential.
 const SecretScanRule = "secrets.value"
 
-func (secretScanTier) Check(_ context.Context, c *Call) ([]call.Finding, error) {
+func (t secretScanTier) Check(_ context.Context, c *Call) ([]call.Finding, error) {
+	findings := t.scan(c)
+	if len(findings) > 0 && c.served.skimmed {
+		// The call may only be adding its key to a .env file.
+		c.finishAnalysis()
+		findings = t.scan(c)
+	}
+	return findings, nil
+}
+
+func (secretScanTier) scan(c *Call) []call.Finding {
 	return builtin.Check(builtin.Subject{
 		Call: c.Call, Analysis: c.Analysis, Places: c.Places,
 		Level: func(id string, _ *effects.Effect) (call.Level, string) {
@@ -116,7 +150,7 @@ func (secretScanTier) Check(_ context.Context, c *Call) ([]call.Finding, error) 
 			}
 			return call.Off, ""
 		},
-	}), nil
+	})
 }
 
 // teamRulesTier applies the team's block rules.

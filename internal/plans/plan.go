@@ -140,7 +140,7 @@ func Redact(value jsontext.Value) jsontext.Value {
 		if kind, count := in.StackIndex(in.StackDepth()); token.Kind() == jsontext.KindString {
 			switch text := token.String(); {
 			case kind == jsontext.KindBeginObject && count%2 == 1:
-				name = text
+				name, token = text, jsontext.String(secrets.Redact(text))
 			case kind == jsontext.KindBeginObject && secrets.SecretName(name):
 				token = jsontext.String("[redacted]")
 			default:

@@ -79,6 +79,10 @@ func (s *Server) newEvent(report controlplane.Event) *ledger.Event {
 	if e.ID == "" {
 		e.ID = ledger.NewID("")
 	}
+	if len(report.ToolInput) == 0 && report.FilePath != "" {
+		// This is all that Intutic's hook scripts say of a file tool's call.
+		e.Input = string(call.NewObject(call.NewString(cleanText(report.FilePath)).Named("file_path")).AppendJSON(nil))
+	}
 	if input, err := call.ParseLenient(report.ToolInput); len(report.ToolInput) > 0 && err == nil {
 		e.Input, e.Key = string(s.redact(report.ToolName, input)), sdkKey(report.ToolName, input)
 	}

@@ -54,6 +54,9 @@ func (s *Server) readHold(encoded jsontext.Value) (h controlplane.Hold, ok bool)
 		seen.ToolInput = s.redact(h.Tool, input)
 	}
 	h.Tool, h.WorkspaceID = cmp.Or(h.Tool, h.ToolNameNormalized), s.Workspace
+	if h.At.Std().IsZero() {
+		h.At = controlplane.Time(s.Now())
+	}
 	seen.Rule, seen.Dir = cleanText(seen.Rule), cleanText(seen.Dir)
 	for _, name := range [...]*string{&h.Tool, &h.SessionID, &seen.Source, &seen.Harness, &seen.Tool, &seen.User} {
 		*name = cleanName(*name)

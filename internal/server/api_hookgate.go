@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/controlplane"
@@ -16,9 +15,6 @@ import (
 
 // gateDecisionPrefix starts the id of each of the hook gate's verdicts.
 const gateDecisionPrefix = "hgd_"
-
-// gateBudget bounds judging a call, and again filing a refusal. Gates wait 2 s.
-const gateBudget = 750 * time.Millisecond
 
 // answerHookGate refuses with a 200 or a 400 only. Any other status is an outage
 // to a gate, which may then run the call.
@@ -89,15 +85,13 @@ func unreadable(err error) error {
 
 // judge turns a panic into a refusal, where a dropped connection would be no verdict.
 func (s *Server) judge(incoming *call.Call, key *ledger.Key) (d *eval.Decision) {
-	ctx, cancel := context.WithTimeout(context.Background(), gateBudget)
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.Log.Error("the hook gate crashed", "member", key.Member, "cause", cause)
 			d = eval.Failed(fmt.Errorf("%v", cause))
 		}
-		cancel()
 	}()
-	return s.hookGate.Evaluate(ctx, incoming, eval.Served{Policy: s.policy.state.Load().inForce, Groups: key.Groups})
+	return s.hookGate.Evaluate(context.Background(), incoming, eval.Served{Policy: s.policy.state.Load().inForce, Groups: key.Groups})
 }
 
 // fileRefusal records a refusal at once, since a client may never report it. It
@@ -114,7 +108,7 @@ func (s *Server) fileRefusal(decisionID string, incoming *call.Call, key *ledger
 	if d.Call != nil && d.Verdict.Code != call.CodeTooLarge {
 		event.Input = string(s.redact(incoming.Tool, incoming.Input))
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), gateBudget)
+	ctx, cancel := context.WithTimeout(context.Background(), eval.HookGateBudget)
 	defer cancel()
 	if _, err := s.Ledger.AddEvents(ctx, key.Member, []*ledger.Event{event}); err != nil {
 		s.Log.Error("a refusal by the hook gate was not recorded", "error", err)

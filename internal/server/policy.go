@@ -141,13 +141,24 @@ func (l *livePolicy) readSettled() (string, error) {
 		case text != last && l.state.Load() != nil:
 			last = text
 			time.Sleep(pause)
-		case strings.Trim(text, "\uFEFF \t\r\n") == "":
-			return "", fmt.Errorf("%s is empty; a policy with no rules is the one line `version: 1`", l.path)
+		case saysNothing(text):
+			return "", fmt.Errorf("%s is empty, or has only comments; a policy with no rules is the one line `version: 1`", l.path)
 		default:
 			return text, nil
 		}
 	}
 	return "", errors.New(l.path + " keeps changing, and is read once that stops")
+}
+
+// saysNothing reports whether YAML is blank but for comments, as the start of a file that was cut off is.
+func saysNothing(text string) bool {
+	for line := range strings.Lines(text) {
+		line, _, _ = strings.Cut(line, "#")
+		if strings.Trim(line, "\uFEFF \t\r\n-.") != "" {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *Server) reloadPolicy(context.Context) error {

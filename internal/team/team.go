@@ -36,6 +36,8 @@ type Policy struct {
 	text     string
 	hookGate *policy.File
 	sdk      translation
+	// hasPatterns and hasActions are of hookGate's rules and exceptions.
+	hasPatterns, hasActions bool
 }
 
 // Read reads a policy file. builtIn lists the rules whose level it can set.
@@ -73,6 +75,12 @@ func Parse(path, text string, builtIn []string) (*Policy, error) {
 	hookGate := *f
 	hookGate.MCP, hookGate.Rules = nil, slices.DeleteFunc(slices.Clone(f.Rules), func(r policy.Rule) bool { return !fitsHookGate(f, r) })
 	p.hookGate = &hookGate
+	for _, r := range hookGate.Rules {
+		p.hasPatterns, p.hasActions = p.hasPatterns || r.Where != "", p.hasActions || r.Actions != 0
+	}
+	for _, e := range hookGate.Exceptions {
+		p.hasActions = p.hasActions || e.Actions != 0
+	}
 	return p, nil
 }
 
@@ -89,6 +97,12 @@ func ownID(r policy.Rule) string { return strings.TrimPrefix(r.ID, policy.TeamPr
 
 // HookGateRules returns, for one call, the policy that a server can apply by itself.
 func (p *Policy) HookGateRules() *policy.Policy { return p.hookGate.Policy() }
+
+// HookGateHasPatterns reports whether any of those rules has a `where`.
+func (p *Policy) HookGateHasPatterns() bool { return p.hasPatterns }
+
+// HookGateHasActions reports whether any of those rules, or an exception, names actions.
+func (p *Policy) HookGateHasActions() bool { return p.hasActions }
 
 // Register answers [controlplane.RouteSOPRules].
 func (p *Policy) Register() controlplane.Register {
