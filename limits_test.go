@@ -79,6 +79,7 @@ func TestWorkThatMultipliesIsRefusedAsTooComplex(t *testing.T) {
 		"xargs":                   "echo a | " + strings.Repeat("xargs ", 40_000) + "ls",
 		"operands in a long path": "cd " + strings.Repeat("a/", 1500) + "; rm -rf" + numbered(" a%d", 30_000),
 		"readers of one program":  "echo '#" + strings.Repeat("a", 200_000) + "' | { " + strings.Repeat("python3; ", 100) + "}",
+		"readers of one diff":     "echo '" + strings.Repeat("a", 200_000) + "' | { " + strings.Repeat("patch; ", 100) + "}",
 		"readers of one script":   "echo '--" + strings.Repeat("a", 200_000) + "' | { " + strings.Repeat("psql; ", 100) + "}",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -120,6 +121,16 @@ func TestAFileThatTakesTooMuchMemoryIsRefused(t *testing.T) {
 	writeFile(t, cmd.Dir+"/a.yaml", "kind: ConfigMap\nb: ["+strings.Repeat("1,", 4<<20)+"1]")
 	cmd.Stdin = strings.NewReader(bashCall("kubectl apply -f a.yaml"))
 	expectRefusal(t, cmd, "COMMAND_TOO_LARGE")
+}
+
+func TestManyDeploysOfOneLargeInputAreRefused(t *testing.T) {
+	t.Parallel()
+	cmd := command(t, "intutic-gate", "check", patient)
+	writeFile(t, cmd.Dir+"/.intutic/image-allowlist.json", "{}")
+	cmd.Stdin = strings.NewReader(bashCall("echo 'kind: ConfigMap #" + strings.Repeat("a", 200_000) + "' | { " + strings.Repeat("kubectl apply -f -; ", 100) + "}"))
+	if out, _ := cmd.Output(); !strings.Contains(string(out), "over 16 MiB of manifests") {
+		t.Errorf("got %.300s", out)
+	}
 }
 
 func TestALargeDumpIsReadWhole(t *testing.T) {

@@ -81,7 +81,11 @@ func (r *Run) appliesDiff(source, dir string, strip int) {
 			r.writes(path.Join(dir, strings.Join(parts[strip:], "/")), Edit)
 		}
 	}
-	for line := range strings.Lines(script.Load(script.Content(r.Program, source))) {
+	diff := script.Load(script.Content(r.Program, source))
+	if !r.a.affords(diff) {
+		return
+	}
+	for line := range strings.Lines(diff) {
 		switch verb, name, _ := strings.Cut(line, " "); {
 		case verb == "+++" && strings.HasPrefix(previous, "--- "):
 			// Where both are there, diff -u has often been given a backup as the old name.

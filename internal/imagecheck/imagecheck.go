@@ -46,6 +46,8 @@ type Checker struct {
 	changes []change
 	// changesTo spares a line of many deploys a search for each.
 	changesTo map[string][]change
+
+	streamed int
 }
 
 // ErrNoAllowlist is returned where no allowlist applies.

@@ -40,10 +40,17 @@ func (s *stream) locate(line int) Location {
 	return Location{p.from.File, p.from.Line + line - p.after - 1}
 }
 
+// maxStreamed bounds the text that a command itself holds, counted for each deploy that reads it.
+const maxStreamed = 16 << 20
+
 // manifestStream reads the manifests in a pipe or a here-document.
 func (r *reader) manifestStream(text string) {
 	if strings.TrimSpace(text) == "" {
 		r.fail(Location{}, "the command does not show what it reads from stdin; name the manifest's file")
+		return
+	}
+	if r.streamed += len(text); r.streamed > maxStreamed {
+		r.fail(Location{}, "the command hands its deploys over %d MiB of manifests; split it", maxStreamed>>20)
 		return
 	}
 	s := r.expand(text, r.output)
