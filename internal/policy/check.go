@@ -49,7 +49,7 @@ func (p *Policy) Check(ctx context.Context, s *Subject) ([]call.Finding, error) 
 			cause, found := s.find(f, &rule.Match, func(c Cause) bool { return !p.exceptsFrom(f, s, rule.ID, c) })
 			if found && rule.Where != "" {
 				var err error
-				if found, err = s.hasInput(ctx, rule.Where); err != nil {
+				if found, err = s.hasInput(ctx, f, rule.Where); err != nil {
 					return findings, pattern.InRule(err, rule.ID)
 				}
 			}
@@ -191,7 +191,7 @@ func startsAtHome(word string) bool { return word == "~" || strings.HasPrefix(wo
 
 // hasInput matches a pattern against the arguments. A shell call's description
 // is left out: a model words it freely, and could so trip or dodge a pattern.
-func (s *Subject) hasInput(ctx context.Context, where string) (bool, error) {
+func (s *Subject) hasInput(ctx context.Context, f *File, where string) (bool, error) {
 	if s.input == nil {
 		input := s.Call.Input
 		if len(s.Analysis.Runs) == 0 || input.Get("description") == nil {
@@ -205,6 +205,9 @@ func (s *Subject) hasInput(ctx context.Context, where string) (bool, error) {
 			}
 			s.input = pattern.NewText(string(call.NewObject(members...).AppendJSON(nil)))
 		}
+	}
+	if kept := f.patterns[where]; kept != nil {
+		return kept.Match(ctx, s.input)
 	}
 	if pattern.Excludes(where, false, s.input) {
 		return false, nil

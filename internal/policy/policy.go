@@ -12,6 +12,7 @@ import (
 
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/effects"
+	"intutic-gate/internal/pattern"
 	"intutic-gate/internal/snapshot"
 	"intutic-gate/internal/workflow"
 )
@@ -50,6 +51,8 @@ type File struct {
 	Served     Served
 	// teams is set for the control plane's file.
 	teams bool
+	// patterns is set by [File.KeepPatterns].
+	patterns map[string]*pattern.Regexp
 
 	// sum is the hash of the text that it was read from.
 	sum string

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"intutic-gate/internal/call"
+	"intutic-gate/internal/pattern"
 	"intutic-gate/internal/snapshot"
 )
 
@@ -77,6 +78,18 @@ func ParseTeam(path, text string, builtIn []string) (*File, []Problem) {
 
 // IsTeams reports whether the file is the control plane's. Nothing in another file loosens it.
 func (f *File) IsTeams() bool { return f.teams }
+
+// KeepPatterns has each rule's pattern compiled once, for a file that will judge
+// many calls and is not yet in use. It reports whether there is any.
+func (f *File) KeepPatterns() bool {
+	f.patterns = map[string]*pattern.Regexp{}
+	for _, rule := range f.Rules {
+		if rule.Where != "" {
+			f.patterns[rule.Where] = pattern.New(rule.Where, false)
+		}
+	}
+	return len(f.patterns) > 0
+}
 
 // Policy returns a policy of this one file.
 func (f *File) Policy() *Policy { return &Policy{Files: []*File{f}} }

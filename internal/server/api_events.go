@@ -35,7 +35,7 @@ func (s *Server) redact(tool string, input *call.Value) (redacted []byte) {
 	return s.hookGate.Redact(reported, eval.Served{Policy: s.policy.state.Load().inForce})
 }
 
-func (s *Server) addEvents(ctx context.Context, r request) (any, error) {
+func (s *Server) addEvents(_ context.Context, r request) (any, error) {
 	var batch controlplane.EventBatch
 	if err := r.decode(&batch); err != nil {
 		return nil, err
@@ -50,6 +50,8 @@ func (s *Server) addEvents(ctx context.Context, r request) (any, error) {
 			events = append(events, s.newEvent(report))
 		}
 	}
+	ctx, cancel := databaseContext(r.Request)
+	defer cancel()
 	added, err := s.Ledger.AddEvents(ctx, r.key.Member, events)
 	return newReceipt(len(batch.Events), len(events), added), err
 }
@@ -97,7 +99,9 @@ func ruleIn(reason string) string {
 	}
 	if at := strings.LastIndex(reason, " ["); at >= 0 {
 		id, after, closed := strings.Cut(reason[at+len(" ["):], "]")
-		if closed && !strings.Contains(id, " ") && id != "redacted" && (after == "" || strings.HasPrefix(after, " verb=")) {
+		// A workflow rule's id ends in a title, which may have spaces.
+		kind, _, _ := strings.Cut(id, ".")
+		if closed && !strings.Contains(kind, " ") && id != "redacted" && (after == "" || strings.HasPrefix(after, " verb=")) {
 			return id
 		}
 	}

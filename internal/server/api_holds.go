@@ -16,7 +16,7 @@ import (
 	"intutic-gate/internal/server/ledger"
 )
 
-func (s *Server) fileHolds(ctx context.Context, r request) (any, error) {
+func (s *Server) fileHolds(_ context.Context, r request) (any, error) {
 	var batch controlplane.HoldBatch
 	if err := r.decode(&batch); err != nil {
 		return nil, err
@@ -30,6 +30,8 @@ func (s *Server) fileHolds(ctx context.Context, r request) (any, error) {
 			valid = append(valid, h)
 		}
 	}
+	ctx, cancel := databaseContext(r.Request)
+	defer cancel()
 	ids, err := s.Ledger.FileHolds(ctx, r.key.Member, valid, announcer(s, s.holdNotice))
 	ids = slices.DeleteFunc(ids, func(id string) bool { return id == "" })
 	return controlplane.HoldReceipt{Accepted: len(ids), Dropped: len(batch.Holds) - len(ids), EntryIDs: ids}, err

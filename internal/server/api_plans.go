@@ -14,7 +14,7 @@ import (
 // largestPlan bounds a plan's steps in bytes. A reviewer must be shown all of them.
 const largestPlan = 256 << 10
 
-func (s *Server) capturePlan(ctx context.Context, r request) (any, error) {
+func (s *Server) capturePlan(_ context.Context, r request) (any, error) {
 	var capture controlplane.PlanCapture
 	if err := r.decode(&capture); err != nil {
 		return nil, err
@@ -34,6 +34,8 @@ func (s *Server) capturePlan(ctx context.Context, r request) (any, error) {
 		capture.Steps[i] = plans.Redact(step)
 	}
 	capture.Harness = cleanName(capture.Harness)
+	ctx, cancel := databaseContext(r.Request)
+	defer cancel()
 	p, err := s.Ledger.CapturePlan(ctx, r.key.Member, capture, announcer(s, s.planNotice))
 	return created{p}, err
 }

@@ -1,8 +1,10 @@
 package server
 
 import (
+	"context"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"sync"
@@ -86,17 +88,25 @@ func TestTheHookGateKnowsAToolByEachOfItsNames(t *testing.T) {
 	must(0, p.edit(`version: 1
 rules:
   - {id: no-web, action: block, reason: No, tools: [WebFetch]}
-  - {id: no-drop, action: block, reason: No, actions: [db_write]}
   - {id: no-curl, action: block, reason: No, command: curl}
 allow: [{rule: no-curl, tools: [Bash], command: curl localhost}]
 ssoGroupPolicy: {highRiskTools: [Write], requiredGroups: [dba]}
-tools: {run_sql: {sql: query}}
 mcp: {blockedServers: [pastebin]}`))
-	p.ask("ann", "POST /hook-gate", gateCall("run_sql", `{"query":"delete from t"}`)).is(200, "sop.no-drop")
 	p.ask("ann", "POST /hook-gate", gateCall("web_fetch", `{}`)).is(200, "sop.no-web")
 	p.ask("ann", "POST /hook-gate", shellCall("curl localhost")).is(200, allowed)
 	p.ask("ann", "POST /hook-gate", gateCall("write_file", `{"path":"a"}`)).is(200, "SSO_GROUP")
 	p.ask("ann", "POST /hook-gate", gateCall("read_mcp_resource", `{"server":"pastebin"}`)).is(200, "SERVER_BLOCKED")
+}
+
+func TestAToolThatIsNoShellIsBlockedByItsActionsOrArguments(t *testing.T) {
+	p := onSQLite(t)
+	for _, rule := range []string{"tools: [run_sql]", "where: delete", "actions: [db_write]"} {
+		must(0, p.edit("version: 1\ntools: {run_sql: {sql: query}}\nrules: [{id: r, action: block, reason: No, "+rule+"}]"))
+		for range 2 {
+			p.ask("ann", "POST /hook-gate", gateCall("run_sql", `{"query":"delete from t"}`)).is(200, "sop.r")
+			p.ask("ann", "POST /hook-gate", gateCall("search", `{"query":"t"}`)).is(200, allowed)
+		}
+	}
 }
 
 func TestOfSimultaneousCallsOnlyOneRunsOnAnApproval(t *testing.T) {
@@ -273,6 +283,31 @@ func TestEventsAreTakenSinglyOnceAndRedacted(t *testing.T) {
 		p.pass(48 * time.Hour)
 		p.ask("bo", "GET /governance/gate-liveness", "").is(200, `"status":"silent"`, "!reporting")
 	})
+}
+
+func TestTheRuleOfAnEventIsFoundInItsReason(t *testing.T) {
+	t.Parallel()
+	for reason, want := range map[string]string{
+		"[sop:a] No": "sop.a", "No [a.b] verb=ls": "a.b", "No plan [plan_approval.team policy]": "plan_approval.team policy",
+		"No [see the docs. Later]": "", "It sends [redacted]": "", "No [a.b] more": "",
+	} {
+		if got := ruleIn(reason); got != want {
+			t.Errorf("%q: got %q, want %q", reason, got, want)
+		}
+	}
+}
+
+func TestTimeSpentOnALargeBodyIsNotTheDatabases(t *testing.T) {
+	p := onSQLite(t)
+	spent, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, route := range []func(context.Context, request) (any, error){p.addEvents, p.fileHolds, p.capturePlan} {
+		r := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(`{"events":[{"event":"tool_allowed"}],"holds":[`+sdkHold("h")+`],"steps":[{}]}`))
+		r.Header.Set("Content-Type", "application/json")
+		if _, err := route(spent, request{r, httptest.NewRecorder(), must(p.Ledger.KeyFor(t.Context(), p.secrets["ann"]))}); err != nil {
+			t.Error(err)
+		}
+	}
 }
 
 func TestAHoldTakesOneReviewFromSomebodyElse(t *testing.T) {

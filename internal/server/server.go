@@ -157,6 +157,7 @@ func (s *Server) tidy(ctx context.Context) error {
 }
 
 // databaseContext outlives the request, so that a gate that stops waiting loses nothing that it sent.
+// A route with a large body makes its own once that is read and redacted, or a slow upload could never be stored.
 func databaseContext(r *http.Request) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(r.Context()), 12*time.Second)
 }

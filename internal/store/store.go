@@ -40,9 +40,9 @@ func Open(ctx context.Context, location string, schemas ...Schema) (*DB, error) 
 // database. Taken for a path, those would give an empty one, or one in memory.
 func IsFile(location string) bool {
 	scheme, _, hasScheme := strings.Cut(strings.ToLower(location), ":")
-	return location != "" && !strings.Contains(location, "://") && !strings.Contains(location, "password=") &&
-		!strings.HasPrefix(location, "host=") && !strings.Contains(location, "dbname=") &&
-		!(hasScheme && slices.Contains([]string{"", "file", "sqlite", "sqlite3", "postgres", "postgresql"}, scheme))
+	isURI := strings.Contains(location, "://") || hasScheme && slices.Contains([]string{"", "file", "sqlite", "sqlite3", "postgres", "postgresql"}, scheme)
+	isKeywords := strings.HasPrefix(location, "host=") || strings.Contains(location, "dbname=") || strings.Contains(location, "password=")
+	return location != "" && !isURI && !isKeywords
 }
 
 // A Querier is a [DB], or a transaction in one.

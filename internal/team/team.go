@@ -74,13 +74,9 @@ func Parse(path, text string, builtIn []string) (*Policy, error) {
 	}
 	hookGate := *f
 	hookGate.MCP, hookGate.Rules = nil, slices.DeleteFunc(slices.Clone(f.Rules), func(r policy.Rule) bool { return !fitsHookGate(f, r) })
-	p.hookGate = &hookGate
-	for _, r := range hookGate.Rules {
-		p.hasPatterns, p.hasActions = p.hasPatterns || r.Where != "", p.hasActions || r.Actions != 0
-	}
-	for _, e := range hookGate.Exceptions {
-		p.hasActions = p.hasActions || e.Actions != 0
-	}
+	p.hookGate, p.hasPatterns = &hookGate, hookGate.KeepPatterns()
+	p.hasActions = slices.ContainsFunc(hookGate.Rules, func(r policy.Rule) bool { return r.Actions != 0 }) ||
+		slices.ContainsFunc(hookGate.Exceptions, func(e policy.Exception) bool { return e.Actions != 0 })
 	return p, nil
 }
 
