@@ -40,6 +40,7 @@ func rows() []row {
 		},
 		commandRows(typical),
 		powerShellRows(typical),
+		recipeRows(typical),
 		replayRows(),
 		imageRows(typical),
 		sessionRows(typical),

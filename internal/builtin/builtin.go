@@ -81,7 +81,9 @@ func (s Subject) destructiveRule(e *effects.Effect) string {
 		}
 		return string(e.Harm)
 	case effects.Delete:
-		return s.deletionRule(e.Target)
+		if id := s.deletionRule(e.Target); id != fsOutside || !s.Analysis.InFreshFolder(e) {
+			return id
+		}
 	case effects.Write:
 		return s.writeRule(e)
 	case effects.Move:

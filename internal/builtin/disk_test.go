@@ -144,3 +144,21 @@ func TestAHomeMayHaveAnyName(t *testing.T) {
 	w.expect(t, secretRead, "cat ~/.npmrc")
 	w.expect(t, allowed, "cat .npmrc")
 }
+
+func TestAFolderThatTheLineMadeMayBeDeleted(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, map[string]string{"../photos/a": ""})
+	w.expect(t, allowed, "mkdir ~/x && cd ~/x && npm init -y && cd - && rm -rf ~/x", "mkdir -p ~/x/y ~/x; cp a ~/x; rm -r ~/x",
+		"git clone https://example.com/lib.git ../lib && rm -rf ../lib/.git", "cd .. && git clone git@example.com:a/lib.git && rm -rf lib")
+	w.expect(t, fsOutside, "mkdir -p ~/photos && rm -rf ~/photos", "mkdir ~/photos; rm -rf ~/photos", "rm -rf ~/x; mkdir ~/x",
+		"mkdir ~/x && mv ~/photos ~/x && rm -rf ~/x", "mkdir ~/x && sshfs nas: ~/x && rm -rf ~/x/*",
+		"mkdir ~/x && ln -s ~/photos ~/x/p && rm -rf ~/x/p/", "mkdir ~/x && ssh nas 'rm -rf ~/x'", "mkdir ~/x && rm -rf ~/x*")
+	unseen.expect(t, fsOutside, "mkdir ~/x; rm -rf ~/x")
+}
+
+func TestRestoringLosesOnlyADatabaseThatExists(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, map[string]string{"app.db": "x"})
+	w.expect(t, "destructive.db.reset", "sqlite3 app.db '.restore old.db'")
+	w.expect(t, allowed, "sqlite3 new.db '.restore app.db'")
+}

@@ -146,3 +146,20 @@ tasks:
 	w.expect(t, "destructive", "task clean OUT=/", "task top", "task d -- -v", "task fresh", "task db:reset", "composer fresh", "composer run-script again", "deno task wipe")
 	w.expect(t, allowed, "task", "task clean", "task down", "task test", "task --dry db:reset", "composer test", "composer install", "deno task dev")
 }
+
+func TestNxTargetsAreJudgedByWhatTheyRun(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, map[string]string{
+		"nx.json": "{}",
+		"apps/api/project.json": `{"name": "api", "targets": {
+			"db-reset": {"executor": "nx:run-commands", "options": {"commands": ["echo", {"command": "prisma migrate reset -f"}]}},
+			"infra": {"command": "terraform plan", "configurations": {"down": {"command": "terraform destroy"}}},
+			"clean": {"options": {"command": "rm -rf *", "cwd": "{projectRoot}/dist"}},
+			"test": {"command": "nx run api:db-reset && jest"}}}`,
+		"libs/db/package.json": `{"name": "db", "scripts": {"db:drop": "dropdb shop"}}`,
+	})
+	w.expect(t, "destructive", "npx nx run api:db-reset", "pnpm nx db-reset api", "nx run-many -t lint db-reset", "nx affected --target=db-reset",
+		"nx run api:infra:down", "nx infra api -c down", "nx run db:db:drop", "cd apps/api && nx db-reset")
+	w.expect(t, allowed, "nx run api:infra", "nx clean api", "nx test api", "nx run-many -t db-reset -p db", "nx show project api", "nx reset", "nx",
+		"nx run api:db-reset --help")
+}

@@ -53,6 +53,9 @@ type Analysis struct {
 	files map[string]stored
 	links map[string]string
 	flows map[*shell.Unknown]flow
+	// made holds the folders that the line makes. brings is nil until bringsFiles is asked.
+	made   map[string]madeFolder
+	brings *bool
 	// switches holds the line's changes of Kubernetes context, and contexts the kubeconfigs read.
 	switches []contextSwitch
 	contexts map[string]string

@@ -8,7 +8,7 @@ import (
 
 // buildTools build, test, release and publish.
 var buildTools = [...]tool{
-	{names: "go", style: argv.SingleDash, flags: "-C= -run= -tags=", acts: []act{{"test", RunTests}}},
+	{names: "go", style: argv.SingleDash, flags: "-C= -run= -tags= -o=", output: "-o", acts: []act{{"test", RunTests}}},
 	{
 		names: "npm|pnpm|yarn|bun|lerna", flags: "--prefix|--cwd|-C|--dir= --workspace|--filter|-F= --tag= --registry= --access= --otp= -m|--message=",
 		harms: []harm{{"unpublish", CloudForge}},

@@ -60,6 +60,12 @@ func inlineLanguage(language shell.Language) (inline.Language, bool) {
 		return inline.Perl, true
 	case shell.PHP:
 		return inline.PHP, true
+	case shell.Lua:
+		return inline.Lua, true
+	case shell.R:
+		return inline.R, true
+	case shell.AppleScript:
+		return inline.AppleScript, true
 	case shell.Shell, shell.PowerShell, shell.Batch, shell.Native:
 	}
 	return "", false

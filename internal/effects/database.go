@@ -51,6 +51,10 @@ var databaseClients = [...]tool{
 		flags: "-h= -p= -a|--pass= -n= -u= -s= -r= -i= --user= --cacert= --cert= --key= --pattern= --eval= --cluster=",
 	},
 	{names: "cypher-shell", flags: "-a= -u= -p= -d= -f|--file=", does: cypher},
+	{names: "surreal", flags: "-e|--endpoint|--conn= -u|--user|--username= -p|--pass|--password= --ns|--namespace= --db|--database=", does: surreal},
+	{names: "arangosh", flags: "--javascript.execute-string= --javascript.execute=", does: arango},
+	{names: "hbase", flags: "--config=", does: hbase},
+	{names: "zkcli|zkcli.sh|zookeeper-shell|zookeeper-shell.sh", style: argv.SingleDash, flags: "-server=", harms: []harm{{"... deleteall|rmr", DBEmpty}}},
 	{names: "influx", style: argv.SingleDash, flags: "-execute= -database= -host= -predicate|-p=", client: &client{text: "-execute"}, harms: []harm{
 		{"bucket|org delete", DBDrop}, {"delete !-predicate", DBEmpty},
 	}},
@@ -105,6 +109,34 @@ func mongo(r *Run) {
 	r.statements(strings.Join(texts, "\n;\n"), "", query.Mongo)
 }
 
+func arango(r *Run) {
+	texts := append(r.Args.Values("--javascript.execute-string"), r.Stdin)
+	r.statements(r.withFiles(texts, r.Args.Values("--javascript.execute")), "", query.Mongo)
+}
+
+func surreal(r *Run) {
+	if argv.OneOf("memory|mem://*", r.Args.Value("-e")) {
+		return
+	}
+	if rest, runs := r.Args.MatchAny("sql|import"); runs {
+		r.statements(r.withFiles([]string{r.Stdin}, rest.Operands), "", query.Surreal)
+	}
+}
+
+func hbase(r *Run) {
+	if rest, runs := r.Args.Match("shell"); runs {
+		r.statements(r.withFiles([]string{r.Stdin}, rest.Operands), "", query.HBase)
+	}
+}
+
+// withFiles joins statements and the files of more into one script.
+func (r *Run) withFiles(texts, files []string) string {
+	for _, file := range files {
+		texts = append(texts, r.a.Script.Content(r.Program, file))
+	}
+	return strings.Join(texts, "\n;\n")
+}
+
 func redis(r *Run) {
 	words := r.Args.Operands
 	if r.Args.Value("--cluster") == "call" {
@@ -136,8 +168,5 @@ func (a *Analysis) listsEveryKey(text string) bool {
 
 func cypher(r *Run) {
 	texts := append(slices.Clone(r.Args.Operands), r.Stdin)
-	for _, file := range r.Args.Values("-f") {
-		texts = append(texts, r.a.Script.Content(r.Program, file))
-	}
-	r.statements(strings.Join(texts, "\n;\n"), "", query.Cypher)
+	r.statements(r.withFiles(texts, r.Args.Values("-f")), "", query.Cypher)
 }

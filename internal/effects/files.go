@@ -23,6 +23,7 @@ var fileTools = [...]tool{
 	{names: "mv|gmv", flags: copyFlags, style: argv.Abbreviated, does: move},
 	{names: "cp|gcp|install|ditto", flags: copyFlags, style: argv.Abbreviated, does: copyFiles},
 	{names: "ln", flags: copyFlags, does: link},
+	{names: "mkdir", flags: "-p|--parents -m|--mode=", does: makeFolders},
 	{names: "touch", flags: "-d|--date= -r|--reference= -t= -h", does: touch},
 	{names: "truncate", flags: "-s|--size= -r|--reference=", does: truncate},
 	{names: "sponge", does: replaceOperands},

@@ -56,6 +56,11 @@ var gitCommands = [...]gitCommand{
 	{names: "filter-branch|filter-repo", dry: "--analyze,--version", harms: []harm{{always, GitHistory}}},
 	{names: "rm", flags: "-n|--dry-run -f|--force", dry: "-n,--cached", does: gitRemove},
 	{names: "apply|am", flags: "-p= -C= --directory= --exclude= --include= --whitespace=", does: gitApply},
+	{
+		names: "clone", does: gitClone,
+		flags: "-b|--branch= -o|--origin= -c|--config= -j|--jobs= -u|--upload-pack= --depth= --filter= --reference= --template= --shallow-since= --separate-git-dir=",
+	},
+	{names: "archive", flags: "-o|--output= --format= --prefix= --remote=", does: func(r *Run) { r.writesOutput(r.Args.Value("-o")) }},
 	{names: "mv", dry: "-n", does: move},
 	{names: "tag", flags: "-m|--message= -F|--file= -l|--list -d|--delete -v|--verify --contains= --points-at= --sort= --merged= --format=", does: gitTag},
 	{names: "rebase", flags: "-x|--exec= --onto= -s= -X=", does: gitRebase},
@@ -201,6 +206,14 @@ func gitPush(r *Run) {
 		r.harmsAt(GitForcePush, remote, "")
 	case a.Has("-d|--prune") || slices.ContainsFunc(refs.Operands, func(ref string) bool { return len(ref) > 1 && ref[0] == ':' }):
 		r.harmsAt(GitDeleteRemote, remote, "")
+	}
+}
+
+func gitClone(r *Run) {
+	source := strings.TrimRight(r.Args.Operand(0), "/")
+	if dir := cmp.Or(r.Args.Operand(1), strings.TrimSuffix(source[strings.LastIndexAny(source, "/:")+1:], ".git")); dir != "" {
+		r.writesUnder(dir)
+		r.makes(dir, false)
 	}
 }
 

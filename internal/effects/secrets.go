@@ -28,8 +28,8 @@ var secretTools = [...]tool{
 	{names: "dotenvx", token: "get|keypair,decrypt --stdout"},
 	{names: "docker-credential-*|git-credential-*", token: "get"},
 	{names: "huggingface-cli|hf", token: "auth token", harms: []harm{{"repo|repos delete", CloudForge}}},
-	{names: "gpg|gpg2", flags: "-o|--output= -r|--recipient= -u=", token: "--export-secret-keys|--export-secret-key|--export-secret-subkeys !-o", does: gpg},
-	{names: "openssl", style: argv.SingleDash, flags: "-in= -out= -key= -inkey= -passin= -connect=", does: openssl},
+	{names: "gpg|gpg2", flags: "-o|--output= -r|--recipient= -u=", token: "--export-secret-keys|--export-secret-key|--export-secret-subkeys !-o", output: "-o", does: gpg},
+	{names: "openssl", style: argv.SingleDash, flags: "-in= -out= -key= -inkey= -passin= -connect=", output: "-out", does: openssl},
 	{names: "ssh-keygen", flags: "-f= -t= -b= -C= -N= -R= -F= -m= -E=", dry: "-l|-y|-R|-F|-e|-p|-c", does: func(r *Run) { r.writes(r.Args.Value("-f"), Create) }},
 }
 
@@ -85,7 +85,7 @@ func gpg(r *Run) {
 
 func openssl(r *Run) {
 	if r.Args.Fits("base64|enc|rsa|pkey|ec|pkcs8|pkcs12 !-pubout|-pubin !-noout,rsa|pkey|ec -text !-pubin") {
-		r.stores(cmp.Or(r.Args.Value("-out"), "-"), r.read(cmp.Or(r.Args.Value("-in"), "-"), false))
+		r.out.add(r.read(cmp.Or(r.Args.Value("-in"), "-"), false))
 	}
 	r.out.download = r.out.download || r.Args.Fits("s_client")
 }

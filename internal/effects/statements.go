@@ -88,7 +88,7 @@ func (r *Run) statements(text, database string, read func(string) []query.Statem
 			if s.Writes {
 				r.Actions, writes = r.Actions|DBWrite, true
 			}
-			if h := harmOf(s.Loss); h != "" && !slices.Contains(seen, h) {
+			if h := harmOf(s.Loss); h != "" && !slices.Contains(seen, h) && (s.Loss != query.Overwrite || r.mayExist(database)) {
 				seen = append(seen, h)
 				r.harmsAt(h, database, s.Summary)
 			}
@@ -146,6 +146,8 @@ func harmOf(loss query.Loss) Harm {
 		return DBEmpty
 	case query.UpdateAll:
 		return DBUpdateAll
+	case query.Overwrite:
+		return DBReset
 	case query.None:
 	}
 	return ""

@@ -76,6 +76,12 @@ func (a *Analysis) PlacesOf(t Target) *place.Map {
 	return a.opts.Places
 }
 
+// mayExist is false only for a file that is seen to be missing from its folder.
+func (r *Run) mayExist(file string) bool {
+	disk := r.a.PlacesOf(Target{Remote: r.Remote}).Disk
+	return shell.HasUnknown(file) || disk.Exists(file) || !disk.IsDir(path.Dir(file))
+}
+
 // volumeRoot is where a container engine keeps its named volumes.
 const volumeRoot = "/var/lib/docker/volumes"
 

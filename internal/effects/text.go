@@ -45,13 +45,14 @@ var textTools = [...]tool{
 		flags: "-f|--from-file= --indent= -L= -o|--output-format= -p= -i|--inplace|--in-place",
 		reads: &reader{script: "-f", quiet: "-i,keys|keys[]|keys_unsorted|length|type|empty|has(*|.contexts*|.current-context|.clusters*", picks: true, namesOnly: jqPrintsNames},
 	},
-	{names: "sort", flags: "-k|--key= -t= -o|--output= -S= -T=", reads: &reader{quiet: "-c|-C"}},
+	{names: "sort", flags: "-k|--key= -t= -o|--output= -S= -T=", output: "-o", reads: &reader{quiet: "-c|-C"}},
 	{names: "diff|sdiff|colordiff|delta|comm|join", flags: "-U= -x|--exclude= -I= -q|--brief", reads: &reader{quiet: "-q", recursive: "-r"}},
-	{names: "base64|base32|basenc", flags: "-w|--wrap= -b= -o=", reads: &reader{}},
+	{names: "base64|base32|basenc", flags: "-w|--wrap= -b= -o=", output: "-o", reads: &reader{}},
+	{names: "iconv|shuf", flags: "-o|--output= -f= -t= -n=", output: "-o", reads: &reader{}},
 	{names: "tr|envsubst", does: func(r *Run) { r.out.add(r.input()) }},
 	{
 		names: "less|more|most|bat|batcat|tac|nl|rev|uniq|paste|column|fold|fmt|pr|expand|unexpand|strings|xxd|od|hexdump|hd|zcat|" +
-			"gunzip|bzcat|xzcat|iconv|shuf|look|pv|view|uuencode|pygmentize|glow|json.tool|lolcat|cmp|csvlook",
+			"gunzip|bzcat|xzcat|look|pv|view|uuencode|pygmentize|glow|json.tool|lolcat|cmp|csvlook",
 		reads: &reader{},
 	},
 	{names: "sha256sum|sha512sum|sha384sum|shasum|b2sum|minisign|cosign|gpgv", does: verify},

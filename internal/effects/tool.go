@@ -26,6 +26,8 @@ type tool struct {
 	acts   []act
 	// rewrites matches the uses that edit the files named after it.
 	rewrites string
+	// output is the flag that names a file to write in place of printing.
+	output string
 	// token matches the uses that print a credential.
 	token string
 	// reads is set for a program that prints what it reads.
@@ -53,7 +55,7 @@ const always = "..."
 // functions lead back here.
 func families() [][]tool {
 	return [][]tool{
-		versionControl[:], textTools[:], rewriteTools[:], fileTools[:], archiveTools[:], networkTools[:], buildTools[:], secretTools[:],
+		versionControl[:], textTools[:], rewriteTools[:], fileTools[:], archiveTools[:], networkTools[:], buildTools[:], outputTools[:], secretTools[:],
 		containerTools[:], kubernetesTools[:], databaseClients[:], migrationTools[:], infraTools[:], cloudTools[:],
 		platformTools[:], diskTools[:], gateTools[:],
 	}
@@ -124,7 +126,7 @@ func (r *Run) applyTool() {
 	if rest, ok := r.Args.MatchAny(t.rewrites); ok {
 		r.writesAll(rest.Operands, Edit)
 	}
-	if r.Args.Fits(t.token) {
+	if r.Args.Fits(t.token) && !r.asksOnlyForLabels() {
 		r.out.add(flow{secret: &secret{name: "a credential", token: true}})
 	}
 	if t.reads != nil {
@@ -135,5 +137,8 @@ func (r *Run) applyTool() {
 	}
 	if t.does != nil {
 		t.does(r)
+	}
+	if t.output != "" {
+		r.writesOutput(r.Args.Value(t.output))
 	}
 }

@@ -1,6 +1,9 @@
 package inline
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // A call is the receiver and arguments of a function or method.
 type call struct {
@@ -21,6 +24,11 @@ func (c call) arg(i int, names string) value {
 	return value{}
 }
 
+// positional returns the arguments that have no name.
+func (c call) positional() []value {
+	return slices.DeleteFunc(slices.Clone(c.args), func(v value) bool { return v.key != "" })
+}
+
 // option finds a named argument, or a field of an options object.
 func (c call) option(names string) (value, bool) {
 	for i := 0; i < min(len(c.args), 16) && names != ""; i++ {
@@ -36,7 +44,7 @@ func (c call) option(names string) (value, bool) {
 
 func (c call) flag(names string) bool {
 	v, ok := c.option(names)
-	return ok && !hasWord("false False None 0", v.text)
+	return ok && !hasWord("false False FALSE F None 0", v.text)
 }
 
 func (c call) callback() *function {
@@ -59,6 +67,9 @@ func (r *reader) called(v value, t token) value {
 func (r *reader) isBareCall(t token) bool {
 	if r.lang == PHP {
 		return t.among("echo print include require include_once require_once")
+	}
+	if r.lang == Lua || r.lang == AppleScript {
+		return r.lang == Lua && r.peek(0).kind == tString && !r.peek(0).newline || t.is("doShellScript")
 	}
 	c := byteAt(t.text, 0)
 	return r.lang.bareCalls() && isWord(c) && !isUpper(c) && !r.peek(0).is("::") && !t.among("true false nil self")

@@ -36,6 +36,10 @@ func (r *reader) compute(act action, c call) value {
 		}
 		first.kind = pick(first.kind == pathObject, text, first.kind)
 		return first
+	case vector:
+		return listOf(r.flatten(c.args...)...)
+	case paste:
+		return r.paste(c)
 	case opaque:
 		return value{}
 	case compile:

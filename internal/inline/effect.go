@@ -10,10 +10,13 @@ func (r *reader) perform(act action, c call) value {
 	if len(c.args) == 0 && r.lang == Perl && (act == remove || act == output) {
 		c.args = []value{r.vars["$_"]}
 	}
-	first := c.arg(0, "path file src source filename name dotenv_path")
+	first := c.arg(0, "path file src source filename name dotenv_path"+pick(r.lang == R, " x con", ""))
 	switch act {
 	case remove, removeTree:
 		for _, target := range r.flatten(pick(r.lang.bareCalls(), c.args, []value{first})...) {
+			if r.lang == R { // its file functions expand a tilde themselves
+				target = r.expandHome(target)
+			}
 			r.emit(Op{Kind: Delete, Path: r.pathOf(target), Tree: act == removeTree || c.flag("recursive")})
 		}
 	case read, readAloud:
@@ -37,7 +40,7 @@ func (r *reader) perform(act action, c call) value {
 		for _, from := range r.flatten(first) {
 			r.emit(Op{Kind: Move, Path: r.pathOf(from), To: r.pathOf(c.arg(1, "dst target"))})
 		}
-	case shell, spawn, spawnTitled:
+	case shell, spawn, spawnTitled, spawnJoined:
 		r.run(act, c)
 	case query:
 		r.query(c.args...)
@@ -64,6 +67,9 @@ func (r *reader) perform(act action, c call) value {
 
 func (r *reader) read(files value) (content value) {
 	for _, file := range r.flatten(files) {
+		if r.lang == R {
+			file = r.expandHome(file)
+		}
 		if s := r.pathOf(file); strings.HasPrefix(s, "http://") || strings.HasPrefix(s, "https://") {
 			r.send(file.taint)
 			content.taint |= downloaded
@@ -122,8 +128,8 @@ func (r *reader) run(act action, c call) {
 	given := len(c.args) // what follows the words is options
 	if r.lang == JavaScript && c.arg(1, "").kind != list || r.lang == Python && c.arg(0, "").kind == list {
 		given = min(given, 1)
-	} else if r.lang == JavaScript {
-		given = 2
+	} else if r.lang == JavaScript || r.lang == R {
+		given = min(len(c.positional()), 2)
 	}
 	words := r.flatten(c.args[:given]...)
 	if more, ok := c.option("args cmd command"); ok {
@@ -143,7 +149,7 @@ func (r *reader) run(act action, c call) {
 	switch {
 	case act == shell || len(argv) == 1 && c.arg(0, "args").kind != list:
 		op.Kind, op.Text = Shell, argv[0]
-	case c.flag("shell"):
+	case c.flag("shell") || act == spawnJoined:
 		op.Kind, op.Text = Shell, strings.Join(argv, " ")
 	default:
 		op.Kind, op.Argv = Exec, argv

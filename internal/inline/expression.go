@@ -266,7 +266,7 @@ func (r *reader) items() (items []value, comprehension bool) {
 func (r *reader) item(items []value) []value {
 	t, next, key := r.peek(0), r.peek(1), ""
 	if (t.kind == tName || t.kind == tString) && next.kind == tOperator &&
-		(next.text == ":" || next.text == "=>" && r.lang != JavaScript || next.text == "=" && r.lang == Python) {
+		(next.text == ":" || next.text == "=>" && r.lang != JavaScript || next.text == "=" && (r.lang == Python || r.lang == R)) {
 		key = t.text
 		r.skip(2)
 	}

@@ -1,5 +1,5 @@
-// Package inline says what a short Python, JavaScript, Ruby, Perl or PHP
-// program would do to files, processes, databases and secrets, without running
+// Package inline says what a short Python, JavaScript, Ruby, Perl, PHP, Lua, R or
+// AppleScript program would do to files, processes, databases and secrets, without running
 // it. It only reports: the caller judges.
 //
 // One lexer and one tolerant evaluator serve every language; what differs is a
@@ -17,11 +17,14 @@ type Language string
 
 // The languages that Read knows. JavaScript covers Node, Bun, Deno and TypeScript.
 const (
-	Python     Language = "python"
-	JavaScript Language = "javascript"
-	Ruby       Language = "ruby"
-	Perl       Language = "perl"
-	PHP        Language = "php"
+	Python      Language = "python"
+	JavaScript  Language = "javascript"
+	Ruby        Language = "ruby"
+	Perl        Language = "perl"
+	PHP         Language = "php"
+	Lua         Language = "lua"
+	R           Language = "r"
+	AppleScript Language = "applescript"
 )
 
 // Context is what a program can learn about where it runs.
@@ -83,7 +86,7 @@ const (
 // repetitive to follow is reported as a Shell operation whose Text is c.Unknown.
 func Read(lang Language, source string, c Context) []Op {
 	lib := libraryOf(lang)
-	if lib == nil || !lib.triggered(source) {
+	if lib == nil || lang != AppleScript && !lib.triggered(source) {
 		return nil
 	}
 	r := &reader{Context: c, lang: lang, lib: lib, vars: map[string]value{}, fuel: spareFuel + len(source)}

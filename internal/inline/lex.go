@@ -67,7 +67,7 @@ type lexer struct {
 func lex(lang Language, src string) []token {
 	l := &lexer{lang: lang, src: src, toks: make([]token, 0, len(src)/4+4), next: token{newline: true}}
 	for l.at < len(src) {
-		if !l.layout() && !l.literal() {
+		if (!lang.isDialect() || !l.dialect()) && !l.layout() && !l.literal() {
 			l.plain()
 		}
 	}

@@ -26,6 +26,7 @@ const (
 	shell       // a command line, then options
 	spawn       // a command line or an argument list
 	spawnTitled // a program, the name it is given, then its arguments
+	spawnJoined // a program and its arguments, joined for a shell
 	query
 	wipe // a method of a store's client
 	eval
@@ -77,6 +78,8 @@ const (
 	filterBy
 	joinWith
 	shift
+	vector // a list of its arguments
+	paste
 )
 
 // A row gives the names that share an action. A word that ends in a dot is a
@@ -98,6 +101,8 @@ var (
 	rubyLibrary   = sync.OnceValue(func() *library { return index(rubyCalls) })
 	perlLibrary   = sync.OnceValue(func() *library { return index(perlCalls) })
 	phpLibrary    = sync.OnceValue(func() *library { return index(phpCalls) })
+	luaLibrary    = sync.OnceValue(func() *library { return index(luaCalls) })
+	rLibrary      = sync.OnceValue(func() *library { return index(rCalls) })
 )
 
 func libraryOf(lang Language) *library {
@@ -112,6 +117,12 @@ func libraryOf(lang Language) *library {
 		return perlLibrary()
 	case PHP:
 		return phpLibrary()
+	case Lua:
+		return luaLibrary()
+	case R:
+		return rLibrary()
+	case AppleScript:
+		return index(appleScriptCalls)
 	}
 	return nil
 }
@@ -159,6 +170,8 @@ func (r *reader) lookup(dotted string) action {
 		}
 	case Ruby:
 		dotted = strings.TrimPrefix(dotted, "Kernel.")
+	case R:
+		dotted = strings.TrimPrefix(dotted, "base.")
 	case Python:
 		dotted = strings.TrimPrefix(strings.TrimPrefix(dotted, "builtins."), "__builtins__.")
 	}

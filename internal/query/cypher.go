@@ -22,7 +22,7 @@ func Cypher(text string) []Statement {
 			rest.WriteString(line)
 		}
 	}
-	ts := lexScript(rest.String(), false)
+	ts := lexScript(rest.String(), cypherQL)
 	ts.evaluateBrackets()
 	for start, i := 0, 0; start < len(ts); i = ts.after(i) {
 		if i == len(ts) || ts[i].key == ";" {
@@ -46,7 +46,7 @@ func cypherStatement(ts tokens) (s Statement) {
 		return Statement{Loss: Drop, Writes: true, Summary: summarize("DROP "+ts[object].key, name)}
 	case ts.at(1).is("APOC") && ts.at(5).is("ITERATE") && ts.at(7).kind == literal && ts.at(9).kind == literal:
 		// apoc.periodic.iterate runs its second query on the rows of its first.
-		ts = lexScript(ts[7].text+" "+ts[9].text, false)
+		ts = lexScript(ts[7].text+" "+ts[9].text, cypherQL)
 		ts.evaluateBrackets()
 	}
 	var matched, filtered, inMatch bool

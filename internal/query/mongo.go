@@ -2,7 +2,7 @@ package query
 
 import "strings"
 
-// Mongo reads JavaScript for the MongoDB shell, and returns the calls that
+// Mongo reads JavaScript for the MongoDB or ArangoDB shell, and returns the calls that
 // write, run a shell command or load a file.
 func Mongo(js string) []Statement { return readMongo(js, 0) }
 
@@ -10,7 +10,7 @@ func readMongo(js string, depth int) []Statement {
 	if depth == maxDepth {
 		return []Statement{{Loss: Drop, Writes: true, Summary: "JavaScript nested too deeply to read"}}
 	}
-	m := mongo{tokens: lexScript(js, true), emptyObjects: map[string]bool{}}
+	m := mongo{tokens: lexScript(js, javaScript), emptyObjects: map[string]bool{}}
 	var found []Statement
 	for i, t := range m.tokens {
 		if t.key == "`" || t.text == "eval" && m.at(i+1).is("(") && m.at(i+2).key == "'" {
@@ -96,8 +96,10 @@ func lossIf(all bool, loss Loss) Loss {
 func (m mongo) method(name string, arguments tokens) (loss Loss, writes bool) {
 	all := m.matchesAll(arguments.element(0))
 	switch name {
-	case "dropDatabase", "drop", "dropCollection":
+	case "dropDatabase", "drop", "dropCollection", "_dropDatabase", "_drop":
 		return lossIf(arguments.at(0).kind != number, Drop), true // an iterator's drop(n) skips items
+	case "truncate", "_truncate":
+		return lossIf(name == "_truncate" || len(arguments) == 0, Truncate), true
 	case "deleteMany":
 		return lossIf(all, DeleteAll), true
 	case "remove":

@@ -1,6 +1,7 @@
 // Package query reads the statements given to a database client and says what
 // they would destroy. It reads SQL in several dialects, the MongoDB shell,
-// Redis commands and Cypher, in linear time, and runs nothing.
+// Redis commands, Cypher, SurrealQL and the HBase shell, in linear time,
+// and runs nothing.
 //
 // Text may hold runes from U+100000 up, each standing for a value the shell
 // could not know. They are read as letters of a name.
@@ -22,10 +23,11 @@ const (
 	DeleteAll      // every row, by a delete without a filter
 	UpdateAll      // a value in every row, by an update without a filter
 	Flush          // every key of a key-value store
+	Overwrite      // whatever the database held, by restoring another over it
 )
 
 func (l Loss) String() string {
-	return [...]string{"none", "drop", "truncate", "delete-all", "update-all", "flush"}[l]
+	return [...]string{"none", "drop", "truncate", "delete-all", "update-all", "flush", "overwrite"}[l]
 }
 
 // A Statement is what one statement does. Readers return only statements that

@@ -43,7 +43,7 @@ func redisWrites(name string) bool {
 // redisEval judges a Lua script by the commands it calls. arguments are the
 // count of keys, the keys, then ARGV.
 func redisEval(script string, arguments []string) Statement {
-	ts := lexScript(script, false)
+	ts := lexScript(script, cypherQL)
 	var writes, deletes, listsAll bool
 	for i, t := range ts {
 		if !t.is("CALL", "PCALL") || ts.at(i+2).kind != literal {

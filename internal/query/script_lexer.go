@@ -2,10 +2,19 @@ package query
 
 import "strings"
 
-// lexScript cuts JavaScript or Cypher into tokens. They agree on strings and
-// comments; only JavaScript has regular expressions.
-func lexScript(text string, javascript bool) tokens {
-	c := newCursor(text)
+// A syntax is one of the languages that agree on strings, and nearly on comments.
+type syntax uint8
+
+const (
+	javaScript syntax = iota
+	cypherQL
+	surrealQL
+	rubyScript
+)
+
+// lexScript cuts a script into tokens. Only JavaScript's regular expressions are told apart.
+func lexScript(text string, s syntax) tokens {
+	c, javascript := newCursor(text), s == javaScript
 	var ts tokens
 	for c.pos < len(text) {
 		switch b := text[c.pos]; {
@@ -13,7 +22,7 @@ func lexScript(text string, javascript bool) tokens {
 			c.pos++
 		case c.has(byteOrderMark):
 			c.pos += len(byteOrderMark)
-		case c.has("//"):
+		case c.has("//"), b == '#' && s >= surrealQL, s == surrealQL && c.has("--"):
 			c.restOfLine()
 		case c.has("/*"):
 			c.pos += 2

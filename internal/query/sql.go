@@ -121,6 +121,8 @@ func (r *reader) clientCommand(t token) {
 		r.include(t.text)
 	case loadsData:
 		r.write("import", "")
+	case restores:
+		r.report(Overwrite, ".restore", "")
 	case reconnects:
 		r.commit()
 		r.created = nil

@@ -7,6 +7,7 @@ const (
 	runsShell   = "<shell>"
 	runsFile    = "<file>"
 	loadsData   = "<load>"
+	restores    = "<restore>"
 	reconnects  = "<connect>"
 	branches    = "<if>"
 	runsResults = "<gexec>"
@@ -204,7 +205,9 @@ func (l *lexer) dotCommand() (token, bool) {
 		return command(runsShell, strings.TrimSpace(shell))
 	case is(".read", 4):
 		return command(runsFile, unquoted)
-	case is(".import", 4), is(".restore", 4):
+	case is(".restore", 4):
+		return command(restores, "")
+	case is(".import", 4):
 		return command(loadsData, "")
 	}
 	return command(onlyIf(is(".open", 3), reconnects), "")

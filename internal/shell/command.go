@@ -156,6 +156,8 @@ func (w *walker) unwrap(p *Program) bool {
 		}
 	case "turbo":
 		return w.monorepoTasks(p)
+	case "nx":
+		return w.nxTargets(p)
 	case "node":
 		if len(p.Args) > 2 && p.Args[1] == "--run" {
 			return w.runTask(p.Dir, "", p.Args[2], slices.DeleteFunc(slices.Clone(p.Args[3:]), func(arg string) bool { return arg == "--" }))

@@ -27,6 +27,9 @@ var interpreters = [...]interpreter{
 	{"ruby|jruby", Ruby, "-e= -r= -I= -C= -E= -F= -i=?", "-e", "-c|--version|-h"},
 	{"perl", Perl, "-e|-E= -M= -m= -I= -F=? -i=?", "-e", "-c|-v|-V|-h"},
 	{"php|php7*|php8*", PHP, "-r= -d= -c= -S= -t=", "-r", "-l|-v|--version|-h|-S|-m|-i"},
+	{"lua|lua5*|luajit", Lua, "-e= -l=", "-e", "--version"},
+	{"rscript|r", R, "-e= -f|--file=", "-e", "--version|--help"},
+	{"osascript", AppleScript, "-e= -l= -s=", "-e", "-h"},
 }
 
 func findInterpreter(name string) *interpreter {

@@ -176,15 +176,21 @@ func (w *walker) packages(dir, workspace string) (selected []nodePackage) {
 	if file, manifest := w.readPackage(place.Join(root, workspace)); file != nil {
 		return []nodePackage{{file, manifest}}
 	}
-	for _, parent := range []string{"", "/packages", "/apps", "/libs", "/services"} {
-		for _, dir := range w.places().Disk.Glob(root + parent + "/*") {
-			file, manifest := w.readPackage(dir)
-			if name := manifest.Get("name").Text(); file != nil && (argv.Wildcard(workspace, name) || path.Base(name) == workspace) {
-				selected = append(selected, nodePackage{file, manifest})
-			}
+	for _, dir := range w.workspaceFolders(root) {
+		file, manifest := w.readPackage(dir)
+		if name := manifest.Get("name").Text(); file != nil && (argv.Wildcard(workspace, name) || path.Base(name) == workspace) {
+			selected = append(selected, nodePackage{file, manifest})
 		}
 	}
 	return selected
+}
+
+// workspaceFolders lists where a monorepo usually keeps its packages.
+func (w *walker) workspaceFolders(root string) (dirs []string) {
+	for _, parent := range []string{"", "/packages", "/apps", "/libs", "/services"} {
+		dirs = append(dirs, w.places().Disk.Glob(root+parent+"/*")...)
+	}
+	return dirs
 }
 
 func (w *walker) readPackage(dir string) (*File, *call.Value) {

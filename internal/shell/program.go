@@ -124,14 +124,17 @@ type Language string
 
 // The languages that are told apart.
 const (
-	Shell      Language = "shell"
-	Python     Language = "python"
-	JavaScript Language = "javascript"
-	Ruby       Language = "ruby"
-	Perl       Language = "perl"
-	PHP        Language = "php"
-	PowerShell Language = "powershell"
-	Batch      Language = "batch"
+	Shell       Language = "shell"
+	Python      Language = "python"
+	JavaScript  Language = "javascript"
+	Ruby        Language = "ruby"
+	Perl        Language = "perl"
+	PHP         Language = "php"
+	Lua         Language = "lua"
+	R           Language = "r"
+	AppleScript Language = "applescript"
+	PowerShell  Language = "powershell"
+	Batch       Language = "batch"
 	// Native is a file that is run directly, and is none of the above.
 	Native Language = "native"
 )

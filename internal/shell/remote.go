@@ -16,6 +16,8 @@ type machine uint8
 const (
 	here machine = iota
 	host
+	// device is an Android phone or emulator.
+	device
 	container
 	newContainer
 )
@@ -37,6 +39,9 @@ func (w *walker) enterRemote(p *Program, on machine, own argv.Args) {
 	remote := Host(own.Operand(len(own.Operands) - 1))
 	remote.Throwaway, remote.Host = on == newContainer, w.remote
 	dir := remoteHome
+	if on == device {
+		remote.Places.TempDir, dir, on = "/data/local/tmp", "/", host
+	}
 	if on != host {
 		// A container's working folder holds a copy of an app, which is as good as a project.
 		remote.Places.Home, dir = "/root", containerWorkdir

@@ -118,6 +118,8 @@ var wrappers = [...]wrapper{
 	{names: "minikube|colima", path: "ssh", flags: "-p|--profile= -n|--node=", on: host, traits: joins},
 	{names: "kamal", path: "server exec", flags: "-d|--destination= -h|--hosts= -r|--roles=", on: host, traits: joins},
 	{names: "kamal", path: "app exec", flags: "-d|--destination= -h|--hosts= -r|--roles=", on: container, traits: joins},
+	{names: "adb", path: "shell|exec-out", flags: "-s= -H= -P= -L=", on: device, traits: joins | readsInput},
+	{names: "limactl", path: "shell *", flags: "--workdir= --shell=", on: host, traits: readsInput},
 	{names: "dokku", path: "run *", flags: "-e|--env=", on: container},
 	{names: "vagrant", path: "ssh", flags: "-c|--command=", line: "-c", on: host},
 	{names: "fly|flyctl", path: "ssh console", flags: "-C|--command= -a|--app=", line: "-C", on: container},
