@@ -162,3 +162,45 @@ func TestRestoringLosesOnlyADatabaseThatExists(t *testing.T) {
 	w.expect(t, "destructive.db.reset", "sqlite3 app.db '.restore old.db'")
 	w.expect(t, allowed, "sqlite3 new.db '.restore app.db'")
 }
+
+func TestAScriptsVariableThatNothingSetsIsTriedAsEmpty(t *testing.T) {
+	t.Parallel()
+	const wipe = "rm -rf \"$CACHEDIR\"/*\n"
+	w := newWorld(t, map[string]string{
+		"typo.sh": "CACHE_DIR=var/cache\n" + wipe, "strict.sh": "set -u\n" + wipe, "sourced.sh": ". /etc/app.conf\n" + wipe,
+		"evaluated.sh": "eval \"$(tool env)\"\n" + wipe, "checked.sh": "[ -z \"$CACHEDIR\" ] && exit 1\n" + wipe, "build.sh": wipe,
+		"computed.sh": "CACHEDIR=$(tool dir)\n" + wipe, "Makefile": "wipe:\n\trm -rf $(OUT)/*\nuninstall:\n\trm -rf $(DESTDIR)/usr/share/app\n",
+	})
+	w.expect(t, fsSystem, "bash typo.sh", "./typo.sh", "make wipe")
+	w.expect(t, allowed, "CACHEDIR=var ./typo.sh", "direnv exec . ./typo.sh", "source .env && ./typo.sh", "./strict.sh", "./sourced.sh",
+		"./evaluated.sh", "./checked.sh", "./build.sh", "./computed.sh", "make wipe OUT=out", "make uninstall")
+}
+
+func TestAProgramRunsOnlyTheCommandThatItIsGiven(t *testing.T) {
+	t.Parallel()
+	const python = "import os, sys\ndef run(c):\n    os.system(c)\ndef drop():\n    run('dropdb shop')\ndef wipe():\n    drop()\n"
+	const node = "const {execSync} = require('child_process')\nfunction clear() { execSync('dropdb shop') }\nconst [cmd] = process.argv.slice(2)\n"
+	scripts := map[string]string{
+		"if.py":       python + "if sys.argv[1] == 'status':\n    run('ls')\nelif sys.argv[1] in ('wipe', 'w'):\n    wipe()\n",
+		"match.py":    python + "match sys.argv[1]:\n    case 'wipe':\n        wipe()\n    case _:\n        run('ls')\n",
+		"argparse.py": python + "def main():\n    p = argparse.ArgumentParser()\n    a = p.parse_args()\n    if a.cmd == 'wipe': wipe()\nmain()\n",
+		"table.py":    python + "def status():\n    run('ls')\n{'status': status, 'wipe': wipe}[input()]()\n",
+		"if.js":       node + "if (cmd === 'wipe' || cmd === 'w') { clear() } else { console.log(1) }\n",
+		"switch.js":   node + "switch (cmd) {\ncase 'status': console.log(1); break;\ncase 'wipe':\ncase 'w': clear(); break\n}\n",
+	}
+	w := newWorld(t, scripts)
+	for name := range scripts {
+		run := map[bool]string{true: "python3 ", false: "node "}[strings.HasSuffix(name, ".py")] + name
+		w.expect(t, allowed, run+" status")
+		w.expect(t, "destructive.db", run+" wipe", run+` "$CMD"`)
+	}
+	for _, rest := range []string{
+		"if sys.argv[1] != 'wipe':\n    wipe()\n", "if sys.argv[1] not in ('a', 'b'):\n    wipe()\n", "if not sys.argv[1] == 'a':\n    wipe()\n",
+		"if sys.argv[1] == 'a' or force:\n    wipe()\n", "if sys.argv[1] == 'a':\n    wipe()\nelse:\n    wipe()\n",
+		"p.add_argument('--mode', default='all')\nif p.parse_args().mode == 'all':\n    wipe()\n",
+		"a = p.parse_args()\nif not a.mode:\n    a.mode = 'all'\nif a.mode == 'all':\n    wipe()\n",
+		"def status():\n    pool.submit(wipe)\n",
+	} {
+		newWorld(t, map[string]string{"a.py": python + rest}).expect(t, "destructive.db", "python3 a.py status")
+	}
+}

@@ -19,7 +19,7 @@ export DATA := $(HOME)/data
 all: clean
 	$(Q)cc -o $(BUILD)/app main.c
 clean: ## remove output
-	-$(RM) -r $(BUILD)/* $(UNSET)/* $(ROOT)dist $(addprefix gen/,a b)
+	-$(RM) -r $(BUILD)/* $(FROM_ENV)/* $(ROOT)dist $(addprefix gen/,a b)
 ifeq ($(DEEP),1)
 	git clean -fdx
 else ifdef ALL

@@ -19,7 +19,7 @@ const setUpTasks = "*install*|*setup*|*bootstrap*|*tools*|*deps*|init|prepare"
 // isRoutine reports whether an effect is an ordinary part of a build or test
 // script that was on disk before the call.
 func isRoutine(id string, e *effects.Effect) bool {
-	if e.Run == nil || !argv.OneOf(routineLosses, id) {
+	if e.Run == nil || !argv.OneOf(routineLosses, id) && !e.IfEmpty {
 		return false
 	}
 	routine := false

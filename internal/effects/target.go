@@ -2,10 +2,12 @@ package effects
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"intutic-gate/internal/argv"
 	"intutic-gate/internal/place"
 	"intutic-gate/internal/shell"
 )
@@ -31,8 +33,7 @@ func (r *Run) affects(e Effect, arg string) {
 	t.Pattern = t.Pattern || e.Pattern
 	// A link is followed unless it is itself what is deleted or moved.
 	r.affectsTarget(e, t, e.Kind == Write || e.Kind == Permit || strings.HasSuffix(arg, "/") || strings.HasSuffix(arg, "/."))
-	// A script's own variables are set by whoever calls it, so they are not doubted.
-	if e.Kind != Delete && e.Kind != Permit || r.File != nil && !r.File.Written || !shell.HasUnknown(arg+r.Dir) {
+	if e.Kind != Delete && e.Kind != Permit || !shell.HasUnknown(arg+r.Dir) || r.File != nil && !r.File.Written && !r.lacksVariable(arg) {
 		return
 	}
 	if emptied := r.a.Script.Emptied(arg); emptied != "" && !shell.StartsUnknown(emptied) {
@@ -41,6 +42,23 @@ func (r *Run) affects(e Effect, arg string) {
 			r.affectsTarget(e, t, false)
 		}
 	}
+}
+
+// lacksVariable reports whether a script on disk would reach a top folder, the home
+// or the project for want of a variable that nothing sets. Its other values are not doubted.
+func (r *Run) lacksVariable(arg string) bool {
+	if r.Remote != nil || r.a.loadedSecrets {
+		return false
+	}
+	for p := r.Parent; p != nil; p = p.Parent {
+		addsNoVariables := p.Code != nil && p.Code.Language == shell.Shell || argv.OneOf("bash|sh|zsh|sudo|make|gmake|npm|pnpm|yarn", p.Name())
+		if !addsNoVariables {
+			return false
+		}
+	}
+	rest := r.a.Script.WithoutUnset(arg)
+	dir := strings.TrimSuffix(r.Path(rest), "/*")
+	return !shell.HasUnknown(rest) && (strings.Count(dir, "/") <= 1 || slices.Contains(r.a.opts.Places.Precious(), dir))
 }
 
 func (r *Run) affectsTarget(e Effect, t Target, followLast bool) {

@@ -100,7 +100,7 @@ func (r *reader) above(floor int) value {
 // store notes that v went into the container that the variable root holds.
 func (r *reader) store(root token, v value) {
 	if held, ok := r.vars[root.text]; ok && root.kind == tName && held.kind != environ && held.kind != name {
-		held.taint |= v.taint
+		held.taint, held.argument = held.taint|v.taint, false
 		r.vars[root.text] = held
 	}
 }
@@ -108,7 +108,7 @@ func (r *reader) store(root token, v value) {
 // either picks the better known of two alternatives.
 func either(a, b value) value {
 	v := pick(a.kind == unknown || a.kind == name || a.kind == text && a.text == "", b, a)
-	v.taint = a.taint | b.taint
+	v.taint, v.never, v.argument = a.taint|b.taint, a.never && b.never, v.argument && v.kind == text && (a.argument || a.kind == unknown)
 	return v
 }
 
@@ -133,10 +133,12 @@ func (r *reader) binary(op string, a, b value) value {
 			return r.format(a, pick(b.kind == list, b.items, []value{b}))
 		}
 	case "&&", "and":
-		return pick(a.entry != nil && !a.negated, a, b)
+		v := pick(a.entry != nil && !a.negated, a, b)
+		v.never = a.never || b.never
+		return v
 	case "||", "or", "??", "//":
 		if a.kind == test && b.kind == test {
-			return value{kind: test, entry: a.entry, negated: a.negated || b.negated}
+			return value{kind: test, entry: a.entry, negated: a.negated || b.negated, never: a.never && b.never}
 		}
 		return either(a, b)
 	case "=~":
@@ -145,6 +147,7 @@ func (r *reader) binary(op string, a, b value) value {
 	case "==", "===", "!=", "!==", "eq", "ne", "<", ">", "<=", ">=", "!~", "in", "not", "is":
 		v := r.matching(a, "", pick(hasWord("== === != !== eq ne", op), b, derived(unknown, "", b)), "")
 		v.negated = op[0] == '!' || op[0] == 'n'
+		v.never = (hasWord("== === eq", op) && b.kind != list || op == "in" && b.kind == list) && r.isAbsent(a, b)
 		return v
 	}
 	return derived(unknown, "", a, b)

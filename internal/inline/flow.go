@@ -7,6 +7,8 @@ type function struct {
 	params       [][]token
 	body         []token
 	ran, running bool
+	title        string
+	reach        reach
 }
 
 type binding struct {
@@ -21,7 +23,7 @@ func (r *reader) set(name string, v value) {
 		old, bound := r.vars[name]
 		r.shadowed = append(r.shadowed, binding{name, old, bound})
 	}
-	v.key = ""
+	v.key, v.never = "", false // another branch may have given the variable another answer
 	r.vars[name] = v
 }
 
@@ -36,7 +38,7 @@ func (r *reader) define(params, body []token) value {
 func (r *reader) runPending(mark int) {
 	for len(r.pending) > mark {
 		fn := r.pending[len(r.pending)-1]
-		if r.pending = r.pending[:len(r.pending)-1]; !fn.ran {
+		if r.pending = r.pending[:len(r.pending)-1]; !fn.ran && fn.reach != unreached {
 			r.uncalled++
 			r.invoke(fn, nil)
 			r.uncalled--
@@ -57,6 +59,7 @@ func (r *reader) invoke(fn *function, args []value) value {
 	if r.returned.kind != unknown || r.returned.taint != 0 {
 		result = r.returned
 	}
+	result.never = false
 	r.runPending(pending)
 	for _, b := range slices.Backward(r.shadowed[shadowed:]) {
 		// An outer variable keeps the secrets that the function put into it.
@@ -131,6 +134,7 @@ func (r *reader) definition(keyword token) value {
 		return v
 	}
 	if v = r.define(params, body); title != "" {
+		v.fn.title = title
 		r.set(title, v)
 	}
 	if hasWord("self.__init__ initialize", title) { // other methods need its fields

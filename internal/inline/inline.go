@@ -4,7 +4,7 @@
 //
 // One lexer and one tolerant evaluator serve every language; what differs is a
 // table of library calls. Every branch and function body counts as running,
-// and a variable holds what was last assigned to it.
+// but for the commands of a script that its arguments do not name, and a variable holds what was last assigned to it.
 package inline
 
 import (
@@ -90,6 +90,10 @@ func Read(lang Language, source string, c Context) []Op {
 		return nil
 	}
 	r := &reader{Context: c, lang: lang, lib: lib, vars: map[string]value{}, fuel: spareFuel + len(source)}
+	r.argumentsKnown, r.defaults = areKnown(c.Args, c.Unknown), map[string]bool{}
+	for _, arg := range c.Args {
+		r.argumentBytes += len(arg) + 16
+	}
 	r.program(strings.TrimPrefix(source, "\ufeff"))
 	if r.gaveUp {
 		r.emit(Op{Kind: Shell, Text: c.Unknown})
@@ -115,6 +119,10 @@ type reader struct {
 	stars     []string // modules whose names were all imported
 	databases []string // those opened so far, as for Op.Path
 	uncalled  int      // how many functions under way were never called
+
+	argumentsKnown bool
+	argumentBytes  int
+	defaults       map[string]bool // what an argument parser gives for one that is left out
 
 	ops       []Op
 	sources   []source

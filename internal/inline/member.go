@@ -16,9 +16,11 @@ func (r *reader) named(dotted string) value {
 		if r.lang == JavaScript {
 			before = pick(r.Script == "", []string{"node"}, []string{"node", r.Script})
 		}
-		return texts(append(before, r.Args[:min(len(r.Args), maxItems)]...))
+		all := texts(append(before, r.Args[:min(len(r.Args), maxItems)]...))
+		asArguments(value{items: all.items[len(before):]})
+		return all
 	case theArgsAfterScript:
-		return texts(r.Args)
+		return asArguments(texts(r.Args))
 	case theScript:
 		return value{kind: pick(r.Script == "", unknown, text), text: r.Script}
 	case theScriptDir:
@@ -57,6 +59,10 @@ func (r *reader) member(v value, field string) value {
 		}
 		if i, err := strconv.Atoi(field); err == nil && i >= 0 && i < len(v.items) {
 			return v.items[i]
+		}
+	case unknown:
+		if v.argument {
+			return v
 		}
 	case pathObject:
 		if field == "parents" {
@@ -164,6 +170,8 @@ func (r *reader) method(c call, field string) value {
 		return r.getenv(arg, c.arg(1, "default"))
 	case self.kind == environ && hasWord("update setdefault set", field), self.kind == pattern && field == "exec" && arg.taint == 0:
 		return value{}
+	case r.lang == Python && r.parsesArguments(field, c):
+		return value{argument: true}
 	case field == "then":
 		return r.apply(arg, call{args: []value{self}})
 	case self.kind == request:

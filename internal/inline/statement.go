@@ -60,7 +60,11 @@ func (r *reader) program(source string) value {
 	defer r.runPending(len(r.pending))
 	return r.nest(source, func() value {
 		r.hoist()
-		return r.statements()
+		last := r.statements()
+		if r.nested == 1 {
+			r.chooseCommands()
+		}
+		return last
 	})
 }
 
@@ -166,6 +170,10 @@ func (r *reader) keyword(t token) bool {
 		} else {
 			cond = r.expression()
 		}
+		if cond.never && r.peek(0).among(": {") && !t.is("unless") {
+			r.mark(r.body(t), unreached)
+			return true
+		}
 		skips := r.peek(pick(r.peek(0).among(": { ; then"), 1, 0)).among("continue next return")
 		if !t.is("while") {
 			narrow(cond, skips != t.is("unless"))
@@ -182,6 +190,8 @@ func (r *reader) keyword(t token) bool {
 		r.exposed |= r.expression().taint
 	case "else", "try", "finally", "with", "async", "export", "begin", "then", "do", "BEGIN", "END":
 		r.skip(1)
+	case "switch", "match":
+		return r.cases(t)
 	case "class":
 		r.skip(2)
 	default:

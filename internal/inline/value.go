@@ -44,14 +44,16 @@ type entry struct {
 }
 
 type value struct {
-	kind    valueKind
-	negated bool // of a test
-	text    string
-	key     string // of a named argument or dictionary item
-	items   []value
-	taint   taint
-	entry   *entry
-	fn      *function
+	kind     valueKind
+	negated  bool // of a test
+	argument bool // it is one of the script's arguments, or the parser's set of them
+	never    bool // of a test: it fails for these arguments
+	text     string
+	key      string // of a named argument or dictionary item
+	items    []value
+	taint    taint
+	entry    *entry
+	fn       *function
 }
 
 // absorb records that v is made from other.

@@ -74,6 +74,7 @@ func (w *walker) builtin(args []string) (status, bool) {
 			rest = rest[1:]
 		}
 		p := silent()
+		w.ranUnseen = w.ranUnseen || slices.ContainsFunc(rest, HasUnknown)
 		w.asChildOf(p, func() { w.inlineShell(p, strings.Join(rest, " ")) })
 	case "source", ".":
 		p := silent()

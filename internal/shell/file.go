@@ -31,6 +31,7 @@ func (w *walker) source(p *Program, args []string) {
 		return
 	}
 	code := w.openScript(p, unmark(args[0]), Shell)
+	w.ranUnseen = w.ranUnseen || HasUnknown(code) || w.thrifty()
 	zero, positional := w.vars[zeroVar], w.vars[argsVar]
 	if w.set(zeroVar, args[0]); len(args) > 1 {
 		w.set(argsVar, args[1:]...)

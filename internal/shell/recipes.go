@@ -23,6 +23,7 @@ func (w *walker) recipes(p *Program, follow func(recipe.Host, []string) error) b
 			content := w.content(file)
 			text := w.script.Load(content)
 			found := !IsUnknown(text)
+			w.ranUnseen = w.ranUnseen || !found && w.places().Disk.Exists(file)
 			written = written || found && w.script.storedFile(content) == ""
 			return text, found
 		},

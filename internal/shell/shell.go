@@ -129,6 +129,8 @@ type walker struct {
 	// ranProgram is set once anything may have made a folder, and removedFile
 	// once anything is known to take files away.
 	ranProgram, removedFile bool
+	// ranUnseen is set once code that could not be read may have set variables.
+	ranUnseen bool
 	// sawFile is set when the last statement was a test that found its file on disk.
 	sawFile bool
 

@@ -105,6 +105,15 @@ func (s *Script) Emptied(text string) string {
 	return s.Replace(text, func(u *Unknown) (string, bool) { return "", !u.NonEmpty })
 }
 
+// WithoutUnset returns text without the variables that nothing is seen to set,
+// provided that all the code that could have set them has been seen.
+func (s *Script) WithoutUnset(text string) string {
+	w := &s.walker
+	return s.Replace(text, func(u *Unknown) (string, bool) {
+		return "", u.Variable != "" && !u.NonEmpty && !w.ranUnseen && w.opts.Getenv(u.Variable) == "" && !strings.HasPrefix(u.Variable, "npm_")
+	})
+}
+
 // Opaque returns an unknown for a value that other code computes.
 func (s *Script) Opaque() string { return s.walker.opaque() }
 
