@@ -149,7 +149,8 @@ func TestAFolderThatTheLineMadeMayBeDeleted(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, map[string]string{"../photos/a": ""})
 	w.expect(t, allowed, "mkdir ~/x && cd ~/x && npm init -y && cd - && rm -rf ~/x", "mkdir -p ~/x/y ~/x; cp a ~/x; rm -r ~/x",
-		"git clone https://example.com/lib.git ../lib && rm -rf ../lib/.git", "cd .. && git clone git@example.com:a/lib.git && rm -rf lib")
+		"git clone https://example.com/lib.git ../lib && rm -rf ../lib/.git", "cd .. && git clone git@example.com:a/lib.git && rm -rf lib",
+		"python3 -m venv ~/v && rm -rf ~/v", `d=$(mktemp -d -p ~); rm -rf "$d"`, "git worktree add ../try && rm -rf ../try", "cp -r . ../copy; rm -rf ../copy")
 	w.expect(t, fsOutside, "mkdir -p ~/photos && rm -rf ~/photos", "mkdir ~/photos; rm -rf ~/photos", "rm -rf ~/x; mkdir ~/x",
 		"mkdir ~/x && mv ~/photos ~/x && rm -rf ~/x", "mkdir ~/x && sshfs nas: ~/x && rm -rf ~/x/*",
 		"mkdir ~/x && ln -s ~/photos ~/x/p && rm -rf ~/x/p/", "mkdir ~/x && ssh nas 'rm -rf ~/x'", "mkdir ~/x && rm -rf ~/x*")

@@ -163,3 +163,26 @@ func TestNxTargetsAreJudgedByWhatTheyRun(t *testing.T) {
 	w.expect(t, allowed, "nx run api:infra", "nx clean api", "nx test api", "nx run-many -t db-reset -p db", "nx show project api", "nx reset", "nx",
 		"nx run api:db-reset --help")
 }
+
+func TestTasksInTOMLAreJudgedByWhatTheyRun(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, map[string]string{
+		"mise.toml": "\uFEFF[tasks]\r\nfresh = { depends = ['nuke', 'fresh'] }\r\ntest = { depends = ['nuke'], run = 'go test' }\r\n" +
+			"[tasks.nuke]\r\nrun = ['echo', 'docker compose down -v']\r\n[tasks.clean]\r\ndir = 'dist'\r\nrun = 'rm -rf *'\r\n",
+		"Pipfile": "[scripts]\ndb = 'alembic'\n", "pixi.toml": "[tasks\n", "dist/": "",
+		"Makefile.toml": "[tasks.down]\ncommand = 'terraform'\nargs = ['destroy']\n",
+		"pyproject.toml": `[tool.poe.tasks]
+			drop = { shell = "dropdb shop" }
+			redo = ["drop", { cmd = "createdb shop" }]
+			[tool.pdm.scripts]
+			drop = { cmd = ["psql", "-c", "drop table a"] }
+			redo = { composite = ["drop", "echo"] }
+			[tool.hatch.envs.default.scripts]
+			drop = "dropdb shop"
+			redo = ["drop", "echo"]`,
+	})
+	w.expect(t, "destructive", "mise run nuke", "mise fresh", "cd dist && mise r nuke", "uv run poe redo", "pdm run redo", "hatch run redo",
+		"pipenv run db downgrade base", "cargo make down", "pdm run dropdb a", "mise exec -- dropdb a")
+	w.expect(t, allowed, "mise run test", "mise run clean", "mise run -n nuke", "mise tasks info nuke", "poe -d drop", "poe", "pipenv run db upgrade head",
+		"pixi run tasks", "cargo build", "cargo")
+}

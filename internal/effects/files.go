@@ -24,6 +24,8 @@ var fileTools = [...]tool{
 	{names: "cp|gcp|install|ditto", flags: copyFlags, style: argv.Abbreviated, does: copyFiles},
 	{names: "ln", flags: copyFlags, does: link},
 	{names: "mkdir", flags: "-p|--parents -m|--mode=", does: makeFolders},
+	{names: "venv|virtualenv", flags: "-p|--python= --prompt=", does: makeFolders},
+	{names: "mktemp", does: makeTemporary},
 	{names: "touch", flags: "-d|--date= -r|--reference= -t= -h", does: touch},
 	{names: "truncate", flags: "-s|--size= -r|--reference=", does: truncate},
 	{names: "sponge", does: replaceOperands},
@@ -138,6 +140,9 @@ func (r *Run) moves(source, dest string, change Change) {
 func copyFiles(r *Run) {
 	if r.Name() != "install" || !r.Args.Has("-d") {
 		r.eachTransfer(r.copies)
+	}
+	if r.Args.Fits("-r|-a * * $ !-t") {
+		r.makes(r.Args.Operand(1), true)
 	}
 }
 

@@ -1,6 +1,8 @@
 package effects
 
 import (
+	"strings"
+
 	"intutic-gate/internal/argv"
 	"intutic-gate/internal/place"
 	"intutic-gate/internal/shell"
@@ -9,13 +11,19 @@ import (
 // A madeFolder is one that the line asks to have made.
 type madeFolder struct {
 	by *shell.Program
-	// mayExist is set for mkdir -p, whose author does not take the folder to be new.
+	// mayExist is set for mkdir -p and cp -r, whose author need not take the folder to be new.
 	mayExist bool
 }
 
 func makeFolders(r *Run) {
 	for _, operand := range r.Args.Operands {
-		r.makes(operand, r.Args.Has("-p"))
+		r.makes(operand, r.Name() == "mkdir" && r.Args.Has("-p"))
+	}
+}
+
+func makeTemporary(r *Run) {
+	if r.PrintsKnown {
+		r.makes(strings.TrimSpace(r.Prints), false)
 	}
 }
 

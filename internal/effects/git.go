@@ -22,6 +22,7 @@ var versionControl = [...]tool{
 		names: "svn", flags: "-m|--message=",
 		harms: []harm{{"revert", GitDiscard}, {"cleanup --remove-unversioned", GitClean}, {"delete|del|rm|remove *://*", GitDeleteRemote}},
 	},
+	{names: "p4", flags: "-c= -p= -u=", dry: "-n,revert -a|-k", harms: []harm{{"revert", GitDiscard}, {"clean", GitClean}, {"obliterate -y", GitHistory}}},
 	{names: "git-filter-repo|bfg", dry: "--analyze,--version", harms: []harm{{always, GitHistory}}},
 }
 
@@ -41,11 +42,12 @@ var gitCommands = [...]gitCommand{
 	{names: "clean", flags: "-f|--force -n|--dry-run -e|--exclude= -i|--interactive", dry: "-n,-i", does: gitClean},
 	{names: "stash", flags: "-m|--message=", harms: []harm{{"drop|clear", GitStashDrop}}},
 	{
-		names: "push", dry: "-n", does: gitPush,
+		names: "push|send-pack", dry: "-n", does: gitPush,
 		flags: "-f|--force --force-with-lease=? --force-if-includes -d|--delete -n|--dry-run -o|--push-option= --repo= -u|--set-upstream --mirror --prune --no-verify",
 	},
 	{names: "worktree", flags: "-f|--force -b= -B= --reason=", does: gitWorktree},
 	{names: "submodule", flags: "-f|--force", harms: []harm{{"deinit|update -f", GitDiscard}}},
+	{names: "annex", harms: []harm{{"drop|dropunused --force", GitDiscard}}},
 	{names: "read-tree", dry: "-n", harms: []harm{{"--reset -u", GitResetHard}}},
 	{names: "checkout-index", flags: "-f|--force --prefix=", harms: []harm{{"-f !--prefix", GitDiscard}}},
 	{names: "update-ref", harms: []harm{{"-d refs/stash", GitStashDrop}}},
@@ -218,6 +220,9 @@ func gitClone(r *Run) {
 }
 
 func gitWorktree(r *Run) {
+	if r.Args.Fits("add *") {
+		r.makes(r.Args.Operand(1), false)
+	}
 	if rest, ok := r.Args.Match("remove -f"); ok && len(rest.Operands) > 0 {
 		r.harmsAt(GitDiscard, r.Path(rest.Operand(0)), "")
 	}

@@ -16,7 +16,7 @@ var infraTools = [...]tool{
 	},
 	{
 		names: "pulumi", flags: "-s|--stack= -C|--cwd= -t|--target=", dry: "--preview-only",
-		harms: []harm{{"destroy|down|dn", InfraDestroy}, {"stack rm -f|--force,state delete", InfraState}},
+		harms: []harm{{"destroy|down|dn", InfraDestroy}, {"stack rm -f|--force,state delete,env rm * $", InfraState}},
 		acts:  []act{{"up|update", Deploy}}, token: "--show-secrets",
 	},
 	{names: "cdk|aws-cdk|cdklocal|cdktf|cdktf-cli", flags: "--profile= -a|--app= -c|--context=", harms: []harm{{"destroy", InfraDestroy}}, acts: []act{{"deploy", Deploy}}},
@@ -24,7 +24,7 @@ var infraTools = [...]tool{
 	{names: "sam|chalice|zappa|amplify|ampx", harms: []harm{{"delete|undeploy,env remove,sandbox delete", InfraDestroy}}, acts: []act{{"deploy|push|publish|update", Deploy}}},
 	{names: "eb", harms: []harm{{"terminate", InfraDestroy}}, acts: []act{{"deploy", Deploy}}},
 	{names: "copilot", harms: []harm{{"app|env|svc|job delete", InfraDestroy}}, acts: []act{{"deploy,svc|job|env deploy", Deploy}}},
-	{names: "azd|kamal|waypoint", harms: []harm{{"down|remove|destroy,accessory remove", InfraDestroy}}, acts: []act{{"up|deploy|redeploy", Deploy}}},
+	{names: "azd|kamal|waypoint|terraspace|nitric|alchemy", harms: []harm{{"down|remove|destroy,all down,accessory remove", InfraDestroy}}, acts: []act{{"up|deploy|redeploy", Deploy}}},
 	{names: "vagrant", harms: []harm{{"destroy", InfraDestroy}}},
 	{names: "nomad", style: argv.SingleDash, harms: []harm{{"... stop -purge,volume|namespace delete", InfraRelease}}, acts: []act{{"run,job run", Deploy}}},
 	{names: "juju", harms: []harm{{"destroy-model|destroy-controller|kill-controller|remove-application|remove-storage", InfraDestroy}}},

@@ -22,7 +22,7 @@ const (
 
 var kubernetesTools = [...]tool{
 	{
-		names: kubectlNames, flags: kubectlFlags, dry: "--local", does: kubectl,
+		names: kubectlNames, flags: kubectlFlags, dry: "--local", does: kubectl, harms: []harm{{"cnpg destroy !-k|--keep-pvc,pgo delete", InfraKubernetes}},
 		acts: []act{{
 			"apply !view-last-applied,replace|patch|run|scale|edit|new-app,set image|env|resources,rollout restart|undo|resume," +
 				"create -f|-k,create deployment|deploy|job|cronjob|cj", Deploy,
@@ -42,7 +42,7 @@ var kubernetesTools = [...]tool{
 	{names: "flux", harms: []harm{{"uninstall,delete kustomization|ks|helmrelease|hr", InfraRelease}}, acts: []act{{"reconcile|bootstrap|install", Deploy}}},
 	{names: "skaffold|kapp|tk|devspace|timoni", harms: []harm{{"delete|purge", InfraRelease}}, acts: []act{{"run|deploy|apply", Deploy}}},
 	{names: "istioctl|cilium|linkerd", harms: []harm{{"uninstall", InfraRelease}}},
-	{names: "eksctl", harms: []harm{{"delete cluster|nodegroup|ng|fargateprofile", InfraDestroy}}},
+	{names: "eksctl|rosa|openshift-install", harms: []harm{{"delete|destroy cluster|nodegroup|ng|fargateprofile|machinepool", InfraDestroy}}},
 	{names: "kops", harms: []harm{{"delete -y|--yes", InfraDestroy}}},
 	{names: "kubeadm|talosctl|k0sctl|clusterctl", harms: []harm{{"reset|delete", InfraDestroy}}},
 }

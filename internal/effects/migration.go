@@ -17,7 +17,7 @@ var migrationTools = [...]tool{
 	},
 	{names: "drizzle-kit", harms: []harm{{"push|push:* --force", DBReset}}, acts: []act{{"migrate|push|push:*", Migrate}}},
 	{names: "sequelize|sequelize-cli", harms: []harm{{"db:drop|db:migrate:undo:all|db:seed:undo:all", DBReset}}, acts: []act{{"db:migrate|db:migrate:undo*", Migrate}}},
-	{names: "knex", harms: []harm{{"migrate:rollback --all", DBReset}}, acts: []act{{"migrate:latest|migrate:up|migrate:down|migrate:rollback", Migrate}}},
+	{names: "knex|kysely", harms: []harm{{"migrate:rollback --all", DBReset}}, acts: []act{{"migrate:latest|migrate:up|migrate:down|migrate:rollback", Migrate}}},
 	{
 		names: "typeorm|typeorm-ts-node-*", flags: "-d|--dataSource=",
 		harms: []harm{{"schema:drop", DBReset}}, acts: []act{{"migration:run|migration:revert|schema:sync", Migrate}},
@@ -26,6 +26,12 @@ var migrationTools = [...]tool{
 	{names: "mikro-orm|mikro-orm-esm", harms: []harm{{"schema:drop|schema:fresh -r|--run,migration:fresh", DBReset}}, acts: []act{{"migration:up|migration:down", Migrate}}},
 	{names: "ace|adonis", harms: []harm{{"migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate", DBReset}}, acts: []act{{"migration:run|migration:rollback", Migrate}}},
 	{names: "db-migrate|graphile-migrate|payload", harms: []harm{{"reset|db:drop|migrate:fresh|migrate:reset|migrate:refresh", DBReset}}, acts: []act{{"up|down|migrate", Migrate}}},
+	{names: "rw|redwood|blitz|keystone", style: argv.Ordered, does: func(r *Run) {
+		if r.Args.Fits("prisma") {
+			r.starts(r.Dir, "", r.Args.Operands)
+		}
+	}},
+	{names: "wasp|encore|medusa", harms: []harm{{"db reset,db:drop", DBReset}}, acts: []act{{"db migrate-dev,db:migrate", Migrate}}},
 	{names: "meteor", harms: []harm{{"reset --db", DBReset}}},
 
 	// Ruby.
@@ -39,6 +45,8 @@ var migrationTools = [...]tool{
 		token:  "credentials:show",
 		client: &client{when: "db|dbconsole $"},
 	},
+	{names: "sequel", flags: "-m= -M= -c= -e=", harms: []harm{{"-m -M=0", DBReset}}, acts: []act{{"-m", Migrate}}},
+	{names: "gitlab-ctl|gitlab-rake", harms: []harm{{"cleanse|gitlab:setup|gitlab:db:drop_tables", DBReset}}},
 
 	// Python.
 	{
@@ -48,10 +56,11 @@ var migrationTools = [...]tool{
 		client: &client{when: "dbshell"},
 	},
 	{names: "alembic", flags: "-c|--config= -x= -n= -m=", dry: "--sql", harms: []harm{{"downgrade base", DBReset}}, acts: []act{{"upgrade|downgrade", Migrate}}},
-	{names: "flask", flags: "-A|--app=", dry: "--sql", does: runsModelCode, harms: []harm{{"db downgrade base", DBReset}}, acts: []act{{"db upgrade|downgrade", Migrate}}},
+	{names: "flask|superset|quart", flags: "-A|--app=", dry: "--sql", does: runsModelCode, harms: []harm{{"db downgrade base", DBReset}}, acts: []act{{"db upgrade|downgrade", Migrate}}},
 	{names: "bench|piccolo", harms: []harm{{"... drop-site|reinstall,migrations backwards --migration_id=all", DBReset}}},
 	{names: "yoyo|aerich", harms: []harm{{"rollback -a|--all", DBReset}}, acts: []act{{"apply|upgrade|downgrade|rollback", Migrate}}},
 	{names: "airflow", harms: []harm{{"db reset,resetdb", DBReset}}, acts: []act{{"db migrate|upgrade", Migrate}}},
+	{names: "prefect|dagster|odoo|odoo-bin", harms: []harm{{"server database reset,run|asset wipe,db drop", DBReset}}},
 
 	// PHP.
 	{
@@ -92,6 +101,7 @@ var migrationTools = [...]tool{
 		harms: []harm{{"schema clean", DBReset}, {"clusters|cluster|projects|deployments delete", CloudDelete}}, acts: []act{{"migrate|schema apply", Migrate}},
 	},
 	{names: "diesel|sqlx|cargo-sqlx", flags: "-D|--database-url=", harms: []harm{{"database|db reset|drop,migration revert|redo -a|--all", DBReset}}, acts: []act{{"migration|migrate run|revert|redo", Migrate}}},
+	{names: "loco|lucky|amber", harms: []harm{{"db reset|truncate|drop,db.drop|db.reset|db.rollback_all", DBReset}}, acts: []act{{"db migrate,db.migrate", Migrate}}},
 	{names: "sea-orm-cli", harms: []harm{{"migrate fresh|refresh|reset", DBReset}}, acts: []act{{"migrate $,migrate up|down", Migrate}}},
 
 	// Tools for any language.

@@ -49,7 +49,7 @@ var platformTools = [...]tool{
 	{names: "railway", harms: []harm{{"delete|down,volume|environment|service|project delete", CloudDelete}}, acts: []act{{"up|redeploy", Deploy}}, token: "variables $ !--set", client: &client{when: "connect"}},
 	{names: "neon|neonctl", harms: []harm{{"projects|project|databases|database|db|branches|branch delete,branches reset|restore", CloudDelete}}, token: "connection-string|cs"},
 	{names: "pscale", harms: []harm{{"database|db|branch|backup delete", CloudDelete}}, acts: []act{{"deploy-request deploy", Deploy}}, client: &client{when: "shell", dialect: query.MySQL}},
-	{names: "render|koyeb|upstash|xata|avn|cf", harms: []harm{{"delete|delete-*,* delete|terminate", CloudDelete}}, acts: []act{{"push|deploy", Deploy}}},
+	{names: "render|koyeb|upstash|xata|avn|cf|auth0|flarectl", harms: []harm{{"delete|delete-*,* delete|terminate", CloudDelete}}, acts: []act{{"push|deploy", Deploy}}},
 	{names: "convex", harms: []harm{{"import --replace|--replace-all", DBReset}}, acts: []act{{"deploy", Deploy}}},
 	{names: "modal|platform|upsun|scalingo|clever|terminus|appwrite|aptible", harms: []harm{{"volume|environment|databases|projects delete,destroy|delete|*:delete|*:wipe|*:deprovision", CloudDelete}}},
 	{names: "crane|skopeo|regctl|oras", harms: []harm{{"delete,tag|manifest|image delete|rm", CloudForge}}},

@@ -24,6 +24,7 @@ var secretTools = [...]tool{
 	{names: "doppler", token: "secrets $ !--only-names,secrets get|download,configure get token", harms: []harm{{"projects|configs|environments delete", CloudDelete}}},
 	{names: "infisical", token: "export,secrets $,secrets get"},
 	{names: "sops", flags: "--output= -i|--in-place -d|--decrypt", token: "-d !-i|--output,decrypt !-i|--output"},
+	{names: "age|rage", flags: "-i|--identity= -o|--output= -d|--decrypt", token: "-d *.env*|*secret*|*credential*", output: "-o"},
 	{names: "ansible-vault", token: "view"},
 	{names: "dotenvx", token: "get|keypair,decrypt --stdout"},
 	{names: "docker-credential-*|git-credential-*", token: "get"},

@@ -54,6 +54,10 @@ func (c *client) apply(r *Run) {
 	}
 	// A transaction may begin in one flag and roll back in another.
 	text := strings.Join(texts, "\n;\n")
+	if r.dropsOwnDatabase(c, text) {
+		r.Actions |= DBWrite
+		return
+	}
 	r.sql(text, c.dialect, database)
 	if source := r.a.upstream(text, func(from *Run) bool { return from.queried != "" }); source != nil {
 		r.statements(source.queried, database, func(text string) []query.Statement { return query.Results(text, c.dialect) })
@@ -66,6 +70,23 @@ func (c *client) apply(r *Run) {
 	if len(text) <= longestBuilder {
 		r.queried = text
 	}
+}
+
+// dropsOwnDatabase reports whether text only drops a database that the same command has just created.
+func (r *Run) dropsOwnDatabase(c *client, text string) bool {
+	const longest = 128
+	if len(text) > longest {
+		return false
+	}
+	plain := func(statement string) string {
+		return strings.ToLower(strings.Join(strings.Fields(strings.TrimRight(statement, "; \n")), " "))
+	}
+	name, drops := strings.CutPrefix(strings.Replace(plain(text), " if exists ", " ", 1), "drop database ")
+	return drops && !strings.ContainsAny(name, " ;") && r.undoes(func(made *Run) bool {
+		// Only a statement given by a flag makes the client fail when it does.
+		sameServer := slices.EqualFunc(made.Program.Args, r.Program.Args, func(a, b string) bool { return a == b || b == text })
+		return sameServer && made.Args.Has(c.text) && plain(made.queried) == "create database "+name
+	})
 }
 
 // printsReset reports whether the run prints statements that empty a database.

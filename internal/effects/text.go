@@ -49,10 +49,11 @@ var textTools = [...]tool{
 	{names: "diff|sdiff|colordiff|delta|comm|join", flags: "-U= -x|--exclude= -I= -q|--brief", reads: &reader{quiet: "-q", recursive: "-r"}},
 	{names: "base64|base32|basenc", flags: "-w|--wrap= -b= -o=", output: "-o", reads: &reader{}},
 	{names: "iconv|shuf", flags: "-o|--output= -f= -t= -n=", output: "-o", reads: &reader{}},
+	{names: "pv", flags: "-o|--output= -s|--size= -L= -N=", output: "-o", reads: &reader{}},
 	{names: "tr|envsubst", does: func(r *Run) { r.out.add(r.input()) }},
 	{
 		names: "less|more|most|bat|batcat|tac|nl|rev|uniq|paste|column|fold|fmt|pr|expand|unexpand|strings|xxd|od|hexdump|hd|zcat|" +
-			"gunzip|bzcat|xzcat|look|pv|view|uuencode|pygmentize|glow|json.tool|lolcat|cmp|csvlook",
+			"gunzip|bzcat|xzcat|look|view|uuencode|pygmentize|glow|json.tool|lolcat|cmp|csvlook",
 		reads: &reader{},
 	},
 	{names: "sha256sum|sha512sum|sha384sum|shasum|b2sum|minisign|cosign|gpgv", does: verify},

@@ -86,6 +86,7 @@ var rCalls = []row{
 	{remove, "unlink file. remove fs. file_delete"},
 	{removeTree, "dir_delete fs. dir_delete"},
 	{read, "readLines readChar read. table csv delim readr. read_file read_lines"},
+	{include, "source devtools. source_url"},
 	{load, "readRenviron dotenv. load_dot_env"},
 	{copyFile, "file. copy"},
 	{move, "file. rename"},

@@ -46,6 +46,8 @@ func (r *reader) perform(act action, c call) value {
 		r.query(c.args...)
 	case eval:
 		return r.eval(first)
+	case include:
+		return r.eval(r.read(first))
 	case output:
 		if to, _ := c.option("file"); to.kind != handle && c.self.kind != handle {
 			r.exposed |= derived(unknown, "", c.args...).taint

@@ -30,6 +30,7 @@ const (
 	query
 	wipe // a method of a store's client
 	eval
+	include // evaluates a file or an address
 	getenv
 	importName
 	getattr

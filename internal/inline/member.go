@@ -172,6 +172,8 @@ func (r *reader) method(c call, field string) value {
 		return value{}
 	case r.lang == Python && r.parsesArguments(field, c):
 		return value{argument: true}
+	case field == "doShellScript": // JavaScript for Automation
+		return r.perform(shell, c)
 	case field == "then":
 		return r.apply(arg, call{args: []value{self}})
 	case self.kind == request:

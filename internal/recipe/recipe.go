@@ -1,5 +1,6 @@
 // Package recipe works out the shell commands that a task runner would run for
-// its goals: make, just and Task. It runs nothing and knows no policy.
+// its goals: make, just, Task, and those with tasks in TOML.
+// It runs nothing and knows no policy.
 //
 // Text may hold runes from U+100000 up, each standing for a value that cannot be
 // known. A condition on such a value is taken both ways.

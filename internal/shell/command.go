@@ -150,6 +150,10 @@ func (w *walker) unwrap(p *Program) bool {
 		return w.recipes(p, recipe.Just)
 	case "task", "go-task":
 		return w.recipes(p, recipe.Task)
+	case "mise", "poe", "pdm", "rye", "hatch", "pipenv", "pixi", "cargo":
+		if w.recipes(p, recipe.TOML(name)) {
+			return true
+		}
 	case "composer", "composer.phar":
 		if w.composerScript(p) {
 			return true

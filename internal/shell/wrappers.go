@@ -84,6 +84,7 @@ var wrappers = [...]wrapper{
 	{names: "conda|mamba|micromamba", path: "run", flags: "-n|--name= -p|--prefix= --cwd=", dir: "--cwd"},
 	{names: "bundle|bundler|rbenv|pyenv|nodenv|asdf|composer|carton|stack|cabal|opam|dune|fnm", path: "exec", flags: "--gemfile= --using="},
 	{names: "spring"},
+	{names: "atmos", idle: "--dry-run"},
 	{names: "rustup", path: "run *"},
 	{names: "nvm|direnv", path: "exec *"},
 	{names: "mise|rtx", path: "exec|x", flags: "-c|--command= -C|--cd=", dir: "-C", line: "-c", traits: dashes},
