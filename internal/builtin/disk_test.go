@@ -200,6 +200,8 @@ func TestAProgramRunsOnlyTheCommandThatItIsGiven(t *testing.T) {
 		"if sys.argv[1] == 'a' or force:\n    wipe()\n", "if sys.argv[1] == 'a':\n    wipe()\nelse:\n    wipe()\n",
 		"p.add_argument('--mode', default='all')\nif p.parse_args().mode == 'all':\n    wipe()\n",
 		"a = p.parse_args()\nif not a.mode:\n    a.mode = 'all'\nif a.mode == 'all':\n    wipe()\n",
+		"def status():\n    pass\n@cli.command('status')\ndef go():\n    status()\n    wipe()\n",
+		"def status():\n    pass\n@click.group()\ndef cli():\n    wipe()\n",
 		"def status():\n    pool.submit(wipe)\n",
 	} {
 		newWorld(t, map[string]string{"a.py": python + rest}).expect(t, "destructive.db", "python3 a.py status")

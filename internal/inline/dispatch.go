@@ -111,7 +111,9 @@ func (r *reader) chooseCommands() {
 	isFirst := func(fn *function) bool {
 		return fn.title != "" && strings.TrimPrefix(strings.TrimPrefix(fn.title, "cmd_"), "do_") == words[0]
 	}
-	if !slices.ContainsFunc(r.pending, isFirst) {
+	at := slices.IndexFunc(r.pending, isFirst)
+	// A function that others call is a helper, which only happens to have the command's name.
+	if at < 0 || slices.ContainsFunc(r.pending, func(fn *function) bool { return fn.calls(r.pending[at].title) }) {
 		return
 	}
 	for _, fn := range r.pending {
@@ -119,8 +121,19 @@ func (r *reader) chooseCommands() {
 		case fn.title == "", isField(fn.title), slices.ContainsFunc(words, func(word string) bool { return strings.Contains(fn.title, word) }):
 			fn.reach = chosen
 			r.mark(fn.body, chosen)
+		case hasWord("main cli app", fn.title): // a group of commands runs before each of them
+			fn.reach = chosen
 		case fn.reach != chosen:
 			fn.reach = unreached
 		}
 	}
+}
+
+func (fn *function) calls(title string) bool {
+	for i, t := range fn.body {
+		if t.is(title) && tokenAt(fn.body, i+1).is("(") && !tokenAt(fn.body, i-1).is(".") {
+			return true
+		}
+	}
+	return false
 }

@@ -95,9 +95,11 @@ func FuzzRead(f *testing.F) {
 			f.Add(spell(e.source))
 		}
 	}
+	f.Add(`local a = [[b]] .. #c; os.execute "d" --[[e]] x <- paste0(c("a"), sep = y$z); system2(x, args = 1); set a to "b" & (*c*) do shell script a`)
+	f.Add("a = p.parse_args()\ndef one(): b()\nmatch a.c:\n  case 'd': one()\nswitch (process.argv[2]) { case 'a': break; default: b() }")
 	f.Fuzz(func(t *testing.T, source string) {
-		for _, lang := range []Language{Python, JavaScript, Ruby, Perl, PHP} {
-			for _, op := range Read(lang, "eval;"+source, testContext()) {
+		for _, lang := range []Language{Python, JavaScript, Ruby, Perl, PHP, Lua, R, AppleScript} {
+			for _, op := range Read(lang, "eval;open;system;"+source, testContext()) {
 				if op.Dir == "" || op.Kind == Exec && len(op.Argv) == 0 {
 					t.Errorf("%s: incomplete operation %+v", lang, op)
 				}

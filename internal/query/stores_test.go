@@ -112,3 +112,11 @@ func fuzzReader(f *testing.F, read func(string) []Statement, cases []lossCase) {
 func FuzzMongo(f *testing.F)  { fuzzReader(f, Mongo, mongoCases) }
 func FuzzRedis(f *testing.F)  { fuzzReader(f, RedisScript, redisCases) }
 func FuzzCypher(f *testing.F) { fuzzReader(f, Cypher, cypherCases) }
+
+func FuzzSurreal(f *testing.F) {
+	fuzzReader(f, Surreal, []lossCase{{text: "REMOVE TABLE IF EXISTS a; DELETE FROM b:1; -- c\nUPDATE d SET e = (f) WHERE g"}})
+}
+
+func FuzzHBase(f *testing.F) {
+	fuzzReader(f, HBase, []lossCase{{text: "drop('a'); t.truncate 'b' # c"}})
+}

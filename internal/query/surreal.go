@@ -23,7 +23,8 @@ func surrealStatement(ts tokens) Statement {
 	switch verb {
 	case "REMOVE":
 		if ts.at(1).is("NAMESPACE", "NS", "DATABASE", "DB", "TABLE") {
-			s.Loss, s.Summary = Drop, summarize("REMOVE "+ts[1].key, ts.at(ts.skip(2, "IF", "EXISTS")).text)
+			name, _ := ts.name(ts.skip(2, "IF", "EXISTS"))
+			s.Loss, s.Summary = Drop, summarize("REMOVE "+ts[1].key, name)
 		}
 	case "DELETE", "UPDATE":
 		at := ts.skip(1, "FROM")
