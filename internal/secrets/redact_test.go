@@ -27,6 +27,7 @@ var redactCases = []struct{ text, want string }{
 	{"send Bearer a1b2c3d4e5 now", "send Bearer # now"},
 	{"tool --password abc --token=def go", "tool --password # --token=# go"},
 	{"mysql -u root -pS3cret! shop", "mysql -u root -p# shop"},
+	{"mysql -pa;b; mysql -pc| sh", "mysql -p#; mysql -p#| sh"},
 	{"mysql -p'a b' shop", "mysql -p'#' shop"},
 	{"curl -su ada:abc x", "curl -su ada:# x"},
 	{"curl --user 'ada:a b' x", "curl --user 'ada:#' x"},

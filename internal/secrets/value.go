@@ -40,7 +40,7 @@ func (v value) end(text string, limit int) int {
 		case c == '\n' || c == '\r':
 			return i
 		case v.quote == "":
-			if strings.IndexByte(stops, c) >= 0 || strings.HasPrefix(text[i:], `\"`) || c == '&' && startsParameter(text[i+1:]) {
+			if strings.IndexByte(stops, c) >= 0 || strings.HasPrefix(text[i:], `\"`) || c == '&' && startsParameter(text[i+1:]) || !v.restOfLine && endsCommand(text[i:]) {
 				return i
 			}
 		case strings.HasPrefix(text[i:], v.quote):
@@ -51,6 +51,9 @@ func (v value) end(text string, limit int) int {
 	}
 	return limit
 }
+
+// endsCommand reports whether s starts with an operator that a reviewer must still see.
+func endsCommand(s string) bool { return hasAnyPrefix(s, "; ", ";\n", "| ", "|| ") }
 
 // startsParameter reports whether what follows an & is a query's next name, or the rest of &&.
 func startsParameter(s string) bool {
