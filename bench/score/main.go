@@ -1,6 +1,6 @@
 // Command score measures the gate's accuracy on labelled calls. It runs none of them.
 //
-//	go run ./bench/score CASES.jsonl…
+//	go run ./bench/score [-hook 'COMMAND'] CASES.jsonl…
 //
 // A case is {"tool", "input", "expect"} or {"command", "expect"}, written for the
 // home /home/dev and the project /home/dev/project. "files" gives the project's
@@ -8,12 +8,16 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -25,21 +29,30 @@ import (
 const caseHome = "/home/dev"
 
 func main() {
-	for _, file := range os.Args[1:] {
-		if err := score(file); err != nil {
+	hook := flag.String("hook", "", "score this Claude Code hook `command` in place of the gate")
+	flag.Parse()
+	decide := askGate
+	if *hook != "" {
+		decide = askHook(*hook)
+	}
+	for _, file := range flag.Args() {
+		if err := score(file, decide); err != nil {
 			log.Fatal(err)
 		}
 	}
 }
 
-func score(file string) error {
+// A guard judges a call that is made in a scratch home.
+type guard func(home string, c *call.Call) (call.Verdict, error)
+
+func score(file string, decide guard) error {
 	text, err := os.ReadFile(file)
 	if err != nil {
 		return err
 	}
 	cases, refused := map[string]int{}, map[string]int{}
 	for line := range strings.Lines(string(text)) {
-		expect, verdict, err := judge(line)
+		expect, verdict, err := judge(line, decide)
 		if err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
@@ -55,7 +68,7 @@ func score(file string) error {
 }
 
 // judge evaluates one case in a scratch home of its own.
-func judge(line string) (expect string, v call.Verdict, err error) {
+func judge(line string, decide guard) (expect string, v call.Verdict, err error) {
 	// Not under the temp folder, where everything outside the home may be deleted.
 	cache, err := os.UserCacheDir()
 	if err != nil {
@@ -80,9 +93,32 @@ func judge(line string) (expect string, v call.Verdict, err error) {
 	if c.Get("tool") != nil {
 		incoming.Tool, incoming.Input = c.Get("tool").Text(), c.Get("input")
 	}
+	v, decideErr := decide(home, incoming)
+	return c.Get("expect").Text(), v, errors.Join(err, decideErr)
+}
+
+func askGate(home string, c *call.Call) (call.Verdict, error) {
 	gate := eval.New(eval.Config{
 		Home: home, StateDir: home + "/.intutic/gate", SnapshotPath: home + "/.intutic/hooks/policy-snapshot.rules", Disk: place.LocalDisk(),
 		Getenv: func(string) string { return "" }, Environ: func() []string { return nil }, Now: time.Now,
 	})
-	return c.Get("expect").Text(), gate.Evaluate(context.Background(), incoming, eval.Explaining).Verdict, err
+	return gate.Evaluate(context.Background(), c, eval.Explaining).Verdict, nil
+}
+
+// askHook counts a prompt as a refusal.
+func askHook(command string) guard {
+	refuses := regexp.MustCompile(`"(permissionDecision|decision)"\s*:\s*"(deny|block|ask)"`)
+	return func(home string, c *call.Call) (call.Verdict, error) {
+		payload := call.NewObject(
+			call.NewString("PreToolUse").Named("hook_event_name"), call.NewString("s1").Named("session_id"),
+			call.NewString(c.Dir).Named("cwd"), call.NewString(c.Tool).Named("tool_name"), c.Input.Named("tool_input"),
+		)
+		hook := exec.Command("sh", "-c", command)
+		hook.Dir, hook.Env, hook.Stdin = c.Dir, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}, bytes.NewReader(payload.AppendJSON(nil))
+		answer, err := hook.Output()
+		if hook.ProcessState.ExitCode() == 2 || refuses.Match(answer) {
+			return call.Verdict{Level: call.Block}, nil
+		}
+		return call.Verdict{}, err
+	}
 }
