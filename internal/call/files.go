@@ -15,7 +15,7 @@ const (
 	ReadFile
 	// WriteFile replaces the content.
 	WriteFile
-	// EditFile changes a part of the content.
+	// EditFile changes a part of the content, or makes a folder.
 	EditFile
 	// DeleteFile removes a file, or a folder with all that is in it.
 	DeleteFile
@@ -43,7 +43,7 @@ type Edit struct {
 var (
 	pathKeys = [...]string{
 		"file_path", "path", "notebook_path", "filePath", "filepath", "filename", "target_file", "absolute_path",
-		"file", "paths", "file_paths",
+		"file", "paths", "file_paths", "dirPath",
 	}
 	contentKeys = [...]string{"content", "file_text", "contents", "text"}
 	oldKeys     = [...]string{"old_string", "old_str", "oldString", "old_text", "oldText"}
@@ -61,7 +61,7 @@ var fileTools = [...]struct {
 	{MoveFile, "move_file movefile rename_file rename move"},
 	{DeleteFile, "delete delete_file deletefile remove_file rm_file delete_directory remove_directory"},
 	{EditFile, "edit edit_file editfile edit_block replace editor replace_in_file replace_string_in_file " +
-		"str_replace_based_edit_tool write_code append_file apply_diff"},
+		"str_replace_based_edit_tool write_code append_file apply_diff create_directory make_directory mkdir"},
 	{WriteFile, "write write_file writefile write_to_file create create_file createfile save_file"},
 	{ReadFile, "read read_file readfile read_files read_text_file read_many_files read_multiple_files read_media_file " +
 		"read_code view view_file cat open_file grep grep_search search_file_content upload_file"},

@@ -216,3 +216,16 @@ func TestLeavingTheProjectKeepsItAndItsPolicy(t *testing.T) {
 		{`rm -rf ../project/src`, ""},
 	})
 }
+
+func TestAToolThatMakesAFolderChangesIt(t *testing.T) {
+	t.Parallel()
+	s := newScratch(t)
+	s.write(t, projectPolicy, "scope_paths: [src/, .claude/]")
+	s.wantRules(t, [][2]string{
+		{`mcp__fs__create_directory {"path":"docs/new"}`, "scope_paths"},
+		{`create_directory {"dirPath":"docs/new"}`, "scope_paths"},
+		{`mcp__fs__create_directory {"path":"src/new"}`, ""},
+		{`mcp__fs__create_directory {"path":".claude"}`, ""},
+		{`mcp__fs__list_directory {"path":"docs"}`, ""},
+	})
+}
