@@ -59,10 +59,19 @@ func TestScriptsAreJudgedByWhatTheyRun(t *testing.T) {
 	w.expect(t, allowed, "./dev up", "cat clean.sh", "bash -n clean.sh", "psql -f report.sql", "sh scripts/test.sh", "npm test", "npm run build", "npm install")
 }
 
+func TestAFolderFromMktempCanBeEntered(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, map[string]string{"a.txt": ""})
+	w.expect(t, allowed, `t=$(mktemp -d); cd "$t"; git init; git reset --hard`, `cd "$(mktemp -d)"; rm -rf *`)
+	w.expect(t, "destructive", `t=$(mktemp -d); cd missing; rm -rf *`)
+}
+
 func TestAnExistingEnvFileIsKept(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, map[string]string{".env": "# local\nA=1\n", "empty/.env": ""})
 	w.expect(t, secretReplace, "echo B=2 > .env", "cp .env.example .env", "rm -f .env*", "truncate -s 0 .env", `Write {"file_path":".env","content":"B=2\n"}`)
+	w.expect(t, secretReplace, "vercel env pull .env --yes", "op inject -f -i .env.tpl -o .env")
+	w.expect(t, allowed, "vercel env pull", "vercel env pull -y .env.preview", "op inject -i .env.tpl -o api/.env")
 	w.expect(t, allowed,
 		"echo B=2 >> .env", "cp -n .env.example .env", "cp .env.example api/.env", "echo B=2 > empty/.env", "rm -f .env.test",
 		"[ -f .env ] || cp .env.example .env", "if [ ! -f .env ]; then cp .env.example .env; fi",

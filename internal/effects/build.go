@@ -45,7 +45,9 @@ var buildTools = [...]tool{
 	{names: "vite", flags: "--outDir=", does: emptiesOutput},
 	{names: "cypress", acts: []act{{"run", RunTests}}},
 	{names: "test.sh|tests.sh|run-tests|run-tests.sh|run_tests.sh|runtests.sh|runtests.py|run_tests.py", acts: []act{{always, RunTests}}},
-	{names: "bazel|bazelisk|sbt|swift|deno|flutter|dart|zig|lein|stack|cabal|playwright|turbo|nx|composer", harms: []harm{{"... flywayClean|*/flywayClean,run ... migrate --revert", DBReset}}, acts: []act{{"test,run test", RunTests}, {"publish,pub publish", Publish}}},
+	// Swift's compiler and OpenStack's storage client share a name.
+	{names: "swift", harms: []harm{{"delete -a|--all,delete * $", CloudStorage}, {"run ... migrate --revert", DBReset}}, acts: []act{{"test,run test", RunTests}}},
+	{names: "bazel|bazelisk|sbt|deno|flutter|dart|zig|lein|stack|cabal|playwright|turbo|nx|composer", harms: []harm{{"... flywayClean|*/flywayClean,run ... migrate --revert", DBReset}}, acts: []act{{"test,run test", RunTests}, {"publish,pub publish", Publish}}},
 	{names: "pytest|py.test|unittest|vitest|jest|mocha|rspec|phpunit|pest|tox|nox|ava|ctest|gotestsum|bats|ginkgo|jasmine|tap|nose2|behave|cucumber|prove|paratest", dry: "--version,--collect-only,--listTests", acts: []act{{always, RunTests}}},
 	{names: "poetry|uv|pdm|hatch|flit|twine|maturin", acts: []act{{"publish|upload", Publish}, {"test,run test", RunTests}}},
 	{names: "gem|pod|vsce|ovsx", harms: []harm{{"yank|unpublish,trunk delete", CloudForge}}, acts: []act{{"push|publish,trunk push", Publish}}},

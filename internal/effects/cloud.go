@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -70,7 +71,7 @@ var cloudTools = [...]tool{
 	{names: "dvc", dry: "--dry", harms: []harm{{"gc -c|--cloud,destroy", CloudStorage}}},
 	{names: "b2", harms: []harm{{"delete-bucket,bucket delete,rm -r|--recursive,sync --delete", CloudStorage}}},
 	{names: "ceph|rbd|rados|radosgw-admin", harms: []harm{{"osd pool delete|rm,fs rm,fs volume rm,bucket rm,rm|remove|purge|rmpool", CloudStorage}}},
-	{names: "hdfs|hadoop", style: argv.SingleDash, harms: []harm{{"dfs|fs -rm -r|-R,dfs|fs -rmr,namenode -format", CloudStorage}}},
+	{names: "hdfs|hadoop", style: argv.SingleDash, does: hadoop},
 	{
 		names: "doctl|hcloud|linode-cli|linode|vultr-cli|scw|oci|ibmcloud|openstack|civo|exo|upctl|aliyun|yc|databricks|confluent", does: switchesContext,
 		harms:  []harm{{"... delete|rm|destroy|terminate|bulk-delete|*-delete|Delete*", CloudDelete}},
@@ -121,6 +122,14 @@ func (r *Run) copiesObjects(a argv.Args) {
 	r.out.download = r.out.download || a.Fits("cat")
 	wildcard := slices.ContainsFunc(a.Operands, func(operand string) bool { return isRemote(operand) && strings.HasSuffix(operand, "*") })
 	if wildcard && a.Fits("rm|del") && !r.Args.Has("-r|--recursive") {
+		r.harms(CloudStorage)
+	}
+}
+
+// hadoop spares what lies in the cluster's own temp folder.
+func hadoop(r *Run) {
+	lasting := slices.ContainsFunc(r.Args.After(1).Operands, func(p string) bool { return !strings.HasPrefix(path.Clean(p), "/tmp/") })
+	if lasting && r.Args.Fits("dfs|fs -rm -r|-R,dfs|fs -rmr") || r.Args.Fits("namenode -format") {
 		r.harms(CloudStorage)
 	}
 }

@@ -137,6 +137,8 @@ func (r *Run) applyOp(op inline.Op, wasRead bool, sourceSize int) {
 		}
 	case inline.RunDownload:
 		r.harms(RemoteCode)
+	case inline.PrintDownload:
+		r.out.download = true
 	case inline.PrintEnv:
 		r.printsVariable(op.Text)
 	}

@@ -41,6 +41,7 @@ var fileTools = [...]tool{
 func remove(r *Run) {
 	for _, operand := range r.Args.Operands {
 		r.deletes(operand, r.Args.Has("-r"))
+		r.removesUntracked(operand)
 	}
 }
 

@@ -23,6 +23,8 @@ var versionControl = [...]tool{
 		harms: []harm{{"revert", GitDiscard}, {"cleanup --remove-unversioned", GitClean}, {"delete|del|rm|remove *://*", GitDeleteRemote}},
 	},
 	{names: "p4", flags: "-c= -p= -u=", dry: "-n,revert -a|-k", harms: []harm{{"revert", GitDiscard}, {"clean", GitClean}, {"obliterate -y", GitHistory}}},
+	// The rest of what jj does to a working copy, jj undo brings back.
+	{names: "jj", flags: "-R|--repository= -m|--message=", harms: []harm{{"op|operation abandon", GitHistory}, {"git push --deleted", GitDeleteRemote}}, acts: []act{{"git push", Deploy}}},
 	{names: "git-filter-repo|bfg", dry: "--analyze,--version", harms: []harm{{always, GitHistory}}},
 }
 
@@ -280,5 +282,14 @@ func gitConfig(r *Run) {
 	}
 	if name, isAlias := strings.CutPrefix(a.Operand(0), "alias."); isAlias && len(a.Operands) > 1 {
 		put(&r.a.gitAliases, name, a.Operand(0)+"="+a.Operand(1))
+	}
+}
+
+// removesUntracked treats deleting all that git lists as untracked as the git clean that it is.
+func (r *Run) removesUntracked(operand string) {
+	// Only the nearest program counts: a filter in between picks some of them.
+	from := r.a.upstream(operand, func(*Run) bool { return true })
+	if from != nil && from.Name() == "git" && from.Args.Fits("ls-files -o|--others $ !-i|--ignored,ls-files . -o|--others $ !-i|--ignored") {
+		r.harmsAt(GitClean, from.Dir, "")
 	}
 }

@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"cmp"
 	"strings"
 
 	"intutic-gate/internal/query"
@@ -33,7 +34,10 @@ var platformTools = [...]tool{
 		acts:  []act{{"deploy|launch,machine|machines run", Deploy}}, token: "auth token,tokens create",
 		client: &client{when: "postgres|pg|mpg connect", dialect: query.Postgres},
 	},
-	{names: "vercel|vc", flags: "-t|--token= -S|--scope=", harms: []harm{{"remove|rm,project|projects|domains rm|remove", CloudDelete}}, acts: []act{{"deploy|promote|rollback,$ !--version|-v", Deploy}}},
+	{
+		names: "vercel|vc", flags: "-t|--token= -S|--scope= -y|--yes --environment= --git-branch=", does: vercel,
+		harms: []harm{{"remove|rm,project|projects|domains rm|remove", CloudDelete}}, acts: []act{{"deploy|promote|rollback,$ !--version|-v", Deploy}},
+	},
 	{names: "netlify|ntl|netlify-cli", harms: []harm{{"sites:delete", CloudDelete}}, acts: []act{{"deploy", Deploy}}, token: "env:list --plain|--json"},
 	{
 		names: "wrangler", flags: "--command= --file= -e|--env= -c|--config= --name=", dry: "--local",
@@ -79,4 +83,11 @@ func forgeAPI(r *Run) {
 		r.Actions |= HTTPPost
 	}
 	r.callsForge(method, route, strings.Join(r.Args.Values("-f|-F"), "\n")+r.Stdin)
+}
+
+// vercel asks before it pulls variables over a file that it did not write, unless told not to.
+func vercel(r *Run) {
+	if rest, ok := r.Args.Match("env pull -y"); ok {
+		r.writes(cmp.Or(rest.Operand(0), ".env.local"), Replace)
+	}
 }

@@ -16,7 +16,7 @@ var secretTools = [...]tool{
 		token: "kv get,read,print token,token create",
 		harms: []harm{{"kv destroy,kv metadata delete,secrets|auth disable,namespace delete", CloudDelete}},
 	},
-	{names: "op", token: "read,item get --reveal|--otp,document get,inject !-o|--out-file", harms: []harm{{"vault delete|rm", CloudDelete}}},
+	{names: "op", flags: "-o|--out-file= -i|--in-file=", output: "-o", token: "read,item get --reveal|--otp,document get,inject !-o|--out-file", harms: []harm{{"vault delete|rm", CloudDelete}}},
 	{names: "pass|gopass", token: "show !-c|--clip,*/* $ !-c|--clip"},
 	{names: "bw|lpass|rbw", token: "get|show|export,list items"},
 	{names: "security", token: "find-generic-password|find-internet-password -w|-g,dump-keychain -d"},

@@ -51,6 +51,7 @@ const (
 	Wipe        // a library call that empties or drops a store
 	RunDownload // code fetched from the network is evaluated
 	PrintEnv
+	PrintDownload // what was fetched from the network reaches the output
 )
 
 // Op is one thing that a program does.
@@ -86,7 +87,8 @@ const (
 // repetitive to follow is reported as a Shell operation whose Text is c.Unknown.
 func Read(lang Language, source string, c Context) []Op {
 	lib := libraryOf(lang)
-	if lib == nil || lang != AppleScript && !lib.triggered(source) {
+	mayFetch := c.Script == "" && strings.Contains(source, "://")
+	if lib == nil || lang != AppleScript && !mayFetch && !lib.triggered(source) {
 		return nil
 	}
 	r := &reader{Context: c, lang: lang, lib: lib, vars: map[string]value{}, fuel: spareFuel + len(source)}
@@ -100,6 +102,10 @@ func Read(lang Language, source string, c Context) []Op {
 	}
 	for _, s := range r.sources {
 		r.ops[s.op].Exposed = r.exposed&s.bit != 0
+	}
+	// A script on disk that prints what it fetched is a client, and shapes its own output.
+	if mayFetch && r.exposed&downloaded != 0 {
+		r.emit(Op{Kind: PrintDownload})
 	}
 	r.ops = slices.DeleteFunc(r.ops, func(op Op) bool { return op.Kind == PrintEnv && !op.Exposed })
 	return r.ops

@@ -34,6 +34,8 @@ func describe(ops []Op) string {
 			s = "sql " + op.Text
 		case RunDownload:
 			s = "download"
+		case PrintDownload:
+			s = "show download"
 		case PrintEnv:
 			s = "env " + pick(op.Text == "", "*", op.Text)
 		}

@@ -209,5 +209,5 @@ func (w *walker) changeDir(builtin string, operands []string) {
 func (w *walker) missesSilently(from, to string) bool {
 	disk := w.places().Disk
 	return !w.guarded && !w.ranProgram && !w.capturing && w.scalar(errexitVar) == "" &&
-		!HasUnknown(to) && !disk.Exists(to) && disk.Exists(from)
+		!HasUnknown(to) && !w.temporaries[to] && !disk.Exists(to) && disk.Exists(from)
 }

@@ -198,7 +198,12 @@ func (w *walker) mktemp(a argv.Args) string {
 		}
 		name = path.Join(dir, "tmp.XXXXXX")
 	}
-	return name + strconv.Itoa(w.shells)
+	name += strconv.Itoa(w.shells)
+	if w.temporaries == nil {
+		w.temporaries = map[string]bool{}
+	}
+	w.temporaries[place.Join(w.dir(), name)] = true
+	return name
 }
 
 // decoded undoes the encodings that a command may be passed through.

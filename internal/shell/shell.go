@@ -133,6 +133,8 @@ type walker struct {
 	ranUnseen bool
 	// sawFile is set when the last statement was a test that found its file on disk.
 	sawFile bool
+	// temporaries holds the paths that mktemp has made, which the disk does not show.
+	temporaries map[string]bool
 
 	// recipeWork is what all the task runners of the call have spent.
 	recipeWork recipe.Budget

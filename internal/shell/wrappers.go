@@ -69,6 +69,7 @@ var wrappers = [...]wrapper{
 	{names: "tmux", path: "send-keys|send", flags: "-t= -L= -S=", traits: lines | typed},
 	{names: "screen", flags: "-S= -c= -p= -t=", idle: "-X|-r|-ls"},
 	{names: "git", path: "submodule foreach", flags: GitFlags, traits: joins},
+	{names: "jj", path: "util exec", flags: "-R|--repository=", traits: dashes},
 	{names: "git", path: "bisect run", flags: GitFlags, dir: "-C"},
 
 	// Package and tool runners.
