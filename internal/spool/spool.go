@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -65,7 +66,7 @@ func (s *Spool) Append(events ...jsontext.Value) error {
 			return err
 		}
 		// A file that was sealed meanwhile may have been read too early. A repeat costs nothing.
-		if now, err := os.Stat(s.path(openFile)); err != nil || !os.SameFile(written, now) {
+		if written == nil {
 			continue
 		}
 		if written.Size() >= s.fileBytes {
@@ -76,6 +77,7 @@ func (s *Spool) Append(events ...jsontext.Value) error {
 	return fmt.Errorf("%s is moved whenever it is written", s.path(openFile))
 }
 
+// appendTo returns nil for a file that lost its name before the text was in it.
 func (s *Spool) appendTo(name string, text []byte) (os.FileInfo, error) {
 	const flags = os.O_RDWR | os.O_APPEND | os.O_CREATE
 	f, err := os.OpenFile(s.path(name), flags, 0o600)
@@ -87,11 +89,15 @@ func (s *Spool) appendTo(name string, text []byte) (os.FileInfo, error) {
 	}
 	_, err = f.Write(text)
 	info, statErr := f.Stat()
+	// Asked before the file is closed, after which a new one could get its number.
+	if named, err := os.Stat(s.path(name)); err != nil || statErr != nil || !os.SameFile(info, named) {
+		info = nil
+	}
 	return info, errors.Join(err, statErr, f.Close())
 }
 
 func (s *Spool) seal() error {
-	name := fmt.Sprintf("%s%020d-%d%s", sealedPrefix, time.Now().UnixNano(), os.Getpid(), sealedSuffix)
+	name := fmt.Sprintf("%s%020d-%x%s", sealedPrefix, time.Now().UnixNano(), rand.Uint64(), sealedSuffix)
 	if err := os.Rename(s.path(openFile), s.path(name)); !place.IsMissing(err) {
 		return err
 	}
