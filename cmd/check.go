@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"os/signal"
 	"sync"
@@ -98,11 +97,10 @@ func (c *singleCheck) watch() {
 
 func (c *singleCheck) exit(answer harness.Answer) {
 	c.answering.Lock()
-	status, _ := errors.AsType[exitStatus](give(answer))
-	os.Exit(int(status))
+	os.Exit(int(give(answer)))
 }
 
-func give(answer harness.Answer) error {
+func give(answer harness.Answer) exitStatus {
 	if len(answer.Stdout) > 0 || answer.Stderr != "" {
 		// Dying of a closed pipe would read as a failed hook, which runs the call.
 		signal.Ignore(syscall.SIGPIPE)
@@ -110,7 +108,7 @@ func give(answer harness.Answer) error {
 		_, _ = os.Stderr.WriteString(answer.Stderr)
 	}
 	if answer.Refuses {
-		return exitStatus(exitRefused)
+		return exitRefused
 	}
-	return nil
+	return exitOK
 }

@@ -39,7 +39,8 @@ func (s Setup) codexDistrust(ctx context.Context, e install.Entry) *Check {
 	if err != nil && e.EverTrustedByCodex(s.Machine) {
 		return new(found(Warn, "Codex has trusted the entry in "+e.File+", but cannot be asked if it still does ("+err.Error()+")", "type /hooks in Codex to see"))
 	}
-	at := slices.IndexFunc(hooks, func(h CodexHook) bool { return slices.Contains(e.CodexKeys(), filepath.ToSlash(h.Key)) })
+	keys := e.CodexKeys()
+	at := slices.IndexFunc(hooks, func(h CodexHook) bool { return slices.Contains(keys, filepath.ToSlash(h.Key)) })
 	switch {
 	case err == nil && at < 0:
 		return new(found(Fail, "Codex does not load "+e.File, "start codex here, trust the folder, and read its warnings about that file"))

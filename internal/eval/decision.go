@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"intutic-gate/internal/call"
+	"intutic-gate/internal/journal"
 )
 
 // A Decision is the outcome of evaluating a call, with how it came about.
@@ -20,6 +21,9 @@ type Decision struct {
 	Verdict call.Verdict
 	// Started is when the call arrived.
 	Started time.Time
+
+	// arguments spares the journal, a hold and each event the work of redacting again.
+	arguments *journal.Arguments
 }
 
 // A TierResult is one tier's answer.
@@ -79,9 +83,14 @@ func (d *Decision) verdictFor(f call.Finding, next string) call.Verdict {
 	if next != "" {
 		v.Reason = strings.TrimRight(v.Reason, ". ") + ". " + next
 	}
-	// A register rule opens with its id instead.
-	if v.RuleID != "" && !strings.HasPrefix(v.Reason, "[sop:") && !strings.HasSuffix(v.Reason, "["+v.RuleID+"]") {
-		v.Reason += " [" + v.RuleID + "]"
-	}
+	v.Reason = withRuleID(v.Reason, v.RuleID)
 	return v
+}
+
+// withRuleID ends a reason with its rule's id. A register rule opens with its id instead.
+func withRuleID(reason, ruleID string) string {
+	if id := "[" + ruleID + "]"; ruleID != "" && !strings.HasPrefix(reason, "[sop:") && !strings.HasSuffix(reason, id) {
+		return reason + " " + id
+	}
+	return reason
 }

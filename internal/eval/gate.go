@@ -6,8 +6,6 @@ package eval
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"time"
 
@@ -143,7 +141,7 @@ func (g *Gate) weigh(ctx context.Context, d *Decision, findings []call.Finding, 
 // Commit makes a decision take effect, and returns the verdict to give.
 func (g *Gate) Commit(ctx context.Context, d *Decision) call.Verdict {
 	if d.Verdict.DecisionID == "" {
-		d.Verdict.DecisionID = newDecisionID()
+		d.Verdict.DecisionID = "d_" + call.RandomHex(8)
 	}
 	if c := d.Call; c != nil {
 		c.remote.stamp(&d.Verdict)
@@ -163,9 +161,3 @@ func (g *Gate) Commit(ctx context.Context, d *Decision) call.Verdict {
 
 // Close lets go of the files that the gate keeps open between calls.
 func (g *Gate) Close() error { return errors.Join(g.holds.close(), g.journal.close()) }
-
-func newDecisionID() string {
-	var id [8]byte
-	rand.Read(id[:])
-	return "d_" + hex.EncodeToString(id[:])
-}

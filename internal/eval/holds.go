@@ -82,9 +82,12 @@ func (g *Gate) approved(ctx context.Context, d *Decision, f *call.Finding) bool 
 
 // settleHolds records a hold, or spends the approvals of a call that is allowed.
 func (g *Gate) settleHolds(ctx context.Context, d *Decision) {
+	state := &d.Call.holds
+	if len(state.approvals) == 0 && d.Verdict.Level != call.Hold {
+		return
+	}
 	ctx, cancel := leavingTimeToAnswer(ctx)
 	defer cancel()
-	state := &d.Call.holds
 	// After an ask the gate hears no more of the call, so that spends an approval too.
 	if d.Verdict.Level <= call.Ask && len(state.approvals) > 0 {
 		lost, err := g.desk().Spend(ctx, state.approvals, deliveryOf(d.Call))

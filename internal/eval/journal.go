@@ -125,9 +125,12 @@ func (d *Decision) Arguments() journal.Arguments {
 	if c == nil {
 		return journal.Arguments{}
 	}
-	analysis := c.Analysis
-	if d.Failure != nil {
-		analysis = nil // it may have stopped short of a write to a secret file
+	if d.arguments == nil {
+		analysis := c.Analysis
+		if d.Failure != nil {
+			analysis = nil // it may have stopped short of a write to a secret file
+		}
+		d.arguments = new(journal.Redacted(c.Call, c.Request, analysis))
 	}
-	return journal.Redacted(c.Call, c.Request, analysis)
+	return *d.arguments
 }

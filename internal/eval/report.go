@@ -3,8 +3,6 @@ package eval
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
@@ -80,9 +78,7 @@ type reporter struct {
 func (r *reporter) add(e controlplane.Event) {
 	// Servers take 128 and 512 characters. These are bytes, less room for the mark of a cut.
 	const longestName, longestText = 112, 496
-	var id [16]byte
-	rand.Read(id[:])
-	e.EventID, e.GateSource, e.Timestamp, e.WorkspaceID = hex.EncodeToString(id[:]), "sdk", controlplane.Time(r.now), r.account.WorkspaceID
+	e.EventID, e.GateSource, e.Timestamp, e.WorkspaceID = call.RandomHex(16), "sdk", controlplane.Time(r.now), r.account.WorkspaceID
 	e.SessionID, e.HarnessType = controlplane.WireID(r.session), harnessType(r.harness)
 	e.ToolName, e.FilePath = journal.Clean(cmp.Or(e.ToolName, r.tool), longestName), journal.Clean(e.FilePath, longestText)
 	// A server reads the rule id at the end, so the cut comes before it.
@@ -153,9 +149,4 @@ func (r *reporter) addOutcome(remote *Remote) {
 }
 
 // reportedReason is the rule's own reason with its id, even under OPAQUE.
-func reportedReason(f call.Finding) string {
-	if id := "[" + f.RuleID + "]"; f.RuleID != "" && !strings.HasPrefix(f.Reason, "[sop:") && !strings.HasSuffix(f.Reason, id) {
-		return f.Reason + " " + id
-	}
-	return f.Reason
-}
+func reportedReason(f call.Finding) string { return withRuleID(f.Reason, f.RuleID) }

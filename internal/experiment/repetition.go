@@ -3,8 +3,6 @@ package experiment
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"intutic-gate/internal/atomicfile"
+	"intutic-gate/internal/call"
 	"intutic-gate/internal/chaos"
 )
 
@@ -45,16 +44,10 @@ func (r *run) newRepetition(index int) *Repetition {
 	dir := r.savedDir(index)
 	return &Repetition{
 		Index: index, Baseline: index < r.Experiment.Repeat, dir: dir,
-		RunID:      fmt.Sprintf("%.40s-r%d-%s", r.Experiment.Name, index, randomHex()),
-		Canary:     chaos.CanaryPrefix + strings.ToUpper(randomHex()),
+		RunID:      fmt.Sprintf("%.40s-r%d-%s", r.Experiment.Name, index, call.RandomHex(4)),
+		Canary:     chaos.CanaryPrefix + strings.ToUpper(call.RandomHex(4)),
 		EventsPath: dir + eventsFile, AgentOutPath: dir + agentOutFile, RecordingPath: dir + recordingFile,
 	}
-}
-
-func randomHex() string {
-	var id [4]byte
-	rand.Read(id[:])
-	return hex.EncodeToString(id[:])
 }
 
 // repeat runs one repetition in a workspace of its own.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"intutic-gate/internal/atomicfile"
+	"intutic-gate/internal/call"
 	"intutic-gate/internal/chaos"
 	"intutic-gate/internal/place"
 	"intutic-gate/internal/policy"
@@ -142,7 +143,7 @@ func (r *run) reportPath() (string, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil || place.LocalDisk().IsLink(dir) || os.Chmod(dir, 0o700) != nil {
 		return "", fmt.Errorf("%s is not a folder of your own; name the report's file with --out", dir)
 	}
-	return filepath.Join(dir, fmt.Sprintf("report-%s-%s-%s.json", r.Experiment.Name, time.Now().UTC().Format("20060102T150405Z"), randomHex())), nil
+	return filepath.Join(dir, fmt.Sprintf("report-%s-%s-%s.json", r.Experiment.Name, time.Now().UTC().Format("20060102T150405Z"), call.RandomHex(4))), nil
 }
 
 func checkWritable(file string) error {

@@ -6,13 +6,12 @@
 package holds
 
 import (
-	"crypto/rand"
-	"fmt"
 	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"intutic-gate/internal/call"
 	"intutic-gate/internal/controlplane"
 )
 
@@ -88,9 +87,7 @@ type Request struct {
 const idPrefix = "hold_"
 
 func newID(now time.Time) string {
-	var random [4]byte
-	rand.Read(random[:])
-	return fmt.Sprintf("%s%s_%x", idPrefix, strconv.FormatInt(now.UnixMilli(), 36), random)
+	return idPrefix + strconv.FormatInt(now.UnixMilli(), 36) + "_" + call.RandomHex(4)
 }
 
 // A Standing is what is known of one call under one rule.

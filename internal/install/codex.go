@@ -79,8 +79,9 @@ func (e Entry) CodexKeys() []string {
 // EverTrustedByCodex reports whether a hook at the entry's place has been
 // approved. Only Codex can tell whether that was this very entry.
 func (e Entry) EverTrustedByCodex(m Machine) bool {
+	keys := e.CodexKeys()
 	for key, state := range readCodexConfig(codexHome(m) + "/config.toml").Hooks.State {
-		if state.TrustedHash != "" && slices.Contains(e.CodexKeys(), strings.ReplaceAll(key, `\`, "/")) {
+		if state.TrustedHash != "" && slices.Contains(keys, strings.ReplaceAll(key, `\`, "/")) {
 			return true
 		}
 	}

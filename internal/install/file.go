@@ -46,5 +46,5 @@ func writeFile(file, text string, mode fs.FileMode) error {
 	if err := atomicfile.Write(file, []byte(text), mode); err != nil || !isScript(text) {
 		return err
 	}
-	return os.Chmod(file, mode|mode&0o444>>2) // whoever may read it may run it
+	return os.Chmod(file, atomicfile.Searchable(mode))
 }

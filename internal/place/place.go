@@ -115,6 +115,14 @@ func Within(p, dir string) bool {
 	return ok && dir != "" && (rest == "" || rest[0] == '/' || dir[len(dir)-1] == '/')
 }
 
+// Below returns the path from dir to p, if p is [Within] it.
+func Below(p, dir string) (string, bool) {
+	if !Within(p, dir) {
+		return "", false
+	}
+	return strings.TrimPrefix(p[len(dir):], "/"), true
+}
+
 // Join resolves p against the absolute folder dir, without looking at the disk.
 func Join(dir, p string) string {
 	if !IsAbs(p) {

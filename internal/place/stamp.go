@@ -13,7 +13,7 @@ type Stamp struct{ info fs.FileInfo }
 // fresh gets none, since an edit within the same tick would leave its time as it is.
 func StampOf(info fs.FileInfo) Stamp {
 	const coarsestFileTime = 2 * time.Second
-	if info == nil || time.Since(info.ModTime()) <= coarsestFileTime {
+	if info == nil || time.Since(info.ModTime()).Abs() <= coarsestFileTime {
 		return Stamp{}
 	}
 	return Stamp{info}

@@ -2,7 +2,6 @@ package plans
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"intutic-gate/internal/atomicfile"
+	"intutic-gate/internal/call"
 	"intutic-gate/internal/controlplane"
 	"intutic-gate/internal/holds"
 	"intutic-gate/internal/place"
@@ -89,9 +89,7 @@ func (d *Desk) change(ctx context.Context, key string, work func([]*Plan) ([]*Pl
 
 // captureLocal ends the plan that waits, if any, so that nobody approves a draft by mistake.
 func (d *Desk) captureLocal(ctx context.Context, key string, p *Plan) error {
-	var random [6]byte
-	rand.Read(random[:])
-	p.ID = fmt.Sprintf("%s%x", idPrefix, random)
+	p.ID = idPrefix + call.RandomHex(6)
 	d.removeOld(d.Dir)
 	return d.change(ctx, key, func(plans []*Plan) ([]*Plan, error) {
 		const kept = 4 // besides the one in force: every call reads them all

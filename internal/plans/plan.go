@@ -22,7 +22,7 @@ import (
 	"intutic-gate/internal/workflow"
 )
 
-// MaxBytes is the size of the longest plan.
+// MaxBytes is the size of the longest plan. A reviewer must be shown all of it.
 const MaxBytes = 256 << 10
 
 // lifetime is how long a plan on this machine waits for its review, and how long its approval lasts.

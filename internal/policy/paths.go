@@ -126,12 +126,12 @@ func (s *Subject) covers(f *File, globs []string, t effects.Target) bool {
 	})
 }
 
+// under is [place.Below], where the root of an absolute glob holds every path.
 func under(file, root string) (string, bool) {
 	if root == "" || root == "/" {
 		return strings.TrimPrefix(file, "/"), true
 	}
-	rest, ok := strings.CutPrefix(file, root)
-	return strings.TrimPrefix(rest, "/"), ok && (rest == "" || rest[0] == '/')
+	return place.Below(file, root)
 }
 
 // holds reports whether the glob names the file, or a folder that it lies in.

@@ -11,9 +11,6 @@ import (
 	"intutic-gate/internal/server/ledger"
 )
 
-// largestPlan bounds a plan's steps in bytes. A reviewer must be shown all of them.
-const largestPlan = 256 << 10
-
 func (s *Server) capturePlan(_ context.Context, r request) (any, error) {
 	var capture controlplane.PlanCapture
 	if err := r.decode(&capture); err != nil {
@@ -24,8 +21,8 @@ func (s *Server) capturePlan(_ context.Context, r request) (any, error) {
 	}
 	size := 0
 	for i, step := range capture.Steps {
-		if size += len(step); size > largestPlan {
-			return nil, invalid("the steps are over %d KiB; leave out file contents and long descriptions", largestPlan>>10)
+		if size += len(step); size > plans.MaxBytes {
+			return nil, invalid("the steps are over %d KiB; leave out file contents and long descriptions", plans.MaxBytes>>10)
 		}
 		// With a duplicate key, the reviewer and the gate might each read a different step.
 		if object, err := call.Parse(step); err != nil || !object.IsObject() {

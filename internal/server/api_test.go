@@ -16,6 +16,7 @@ import (
 
 	"intutic-gate/internal/call"
 	"intutic-gate/internal/controlplane"
+	"intutic-gate/internal/plans"
 	"intutic-gate/internal/store/storetest"
 )
 
@@ -351,7 +352,7 @@ func TestAHoldsKeyComesBackByteForByte(t *testing.T) {
 
 func TestAPlanIsCapturedReviewedAndClosed(t *testing.T) {
 	onEach(t, func(p *plane) {
-		for _, steps := range []string{`[]`, `["Bash"]`, `[{"tool":"a","tool":"b"}]`, `[{"x":"` + strings.Repeat("x", largestPlan) + `"}]`} {
+		for _, steps := range []string{`[]`, `["Bash"]`, `[{"tool":"a","tool":"b"}]`, `[{"x":"` + strings.Repeat("x", plans.MaxBytes) + `"}]`} {
 			p.ask("ann", "POST /plans/capture", `{"steps":`+steps+`}`).is(400)
 		}
 		p.ask("ann", "GET /plans/session/s%2F1", "").is(404)

@@ -5,7 +5,6 @@ import (
 	_ "embed" // for StarterPolicy
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -61,7 +60,7 @@ type livePolicy struct {
 	// reloading guards text and seen, which are of the file as last read.
 	reloading sync.Mutex
 	text      string
-	seen      fs.FileInfo
+	seen      place.Stamp
 	// reviewing keeps an older reading of the ledger from replacing a newer.
 	reviewing sync.Mutex
 }
@@ -103,14 +102,13 @@ func (l *livePolicy) reload() (changed bool, err error) {
 	defer l.reloading.Unlock()
 	current := l.state.Load()
 	info, _ := os.Stat(l.path) // reading it gives the error
-	if info != nil && l.seen != nil && os.SameFile(info, l.seen) && info.ModTime().Equal(l.seen.ModTime()) && info.Size() == l.seen.Size() {
+	if l.seen.Fits(info) {
 		return false, current.problem
 	}
-	l.seen = nil
+	l.seen = place.StampOf(info)
 	text, err := l.readSettled()
-	// While its time is recent, the file could change again and keep that time.
-	if err == nil && info != nil && time.Since(info.ModTime()).Abs() > 2*time.Second {
-		l.seen = info
+	if err != nil {
+		l.seen = place.Stamp{}
 	}
 	if err == nil && current != nil && text == l.text {
 		return false, current.problem

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"intutic-gate/internal/call"
 )
 
 // A state is a session as the API describes it.
@@ -99,9 +101,9 @@ func (a *agent) gaps() []gap {
 				note(tool, set.policy(tool, alwaysAllow))
 			}
 		case set.Type == "mcp_toolset":
-			note("mcp__"+set.Server+"__*", set.policy("*", alwaysAsk))
+			note(call.Reading{Server: set.Server, Tool: "*"}.Name(), set.policy("*", alwaysAsk))
 			for _, c := range set.Configs {
-				note("mcp__"+set.Server+"__"+c.Name, set.policy(c.Name, alwaysAsk))
+				note(call.Reading{Server: set.Server, Tool: c.Name}.Name(), set.policy(c.Name, alwaysAsk))
 			}
 		}
 	}

@@ -92,7 +92,7 @@ func (e *event) input() *call.Value {
 // tool returns the tool's name as a policy spells it.
 func (e *event) tool() string {
 	if e.Type == mcpToolUse {
-		return "mcp__" + e.Server + "__" + e.Name
+		return call.Reading{Server: e.Server, Tool: e.Name}.Name()
 	}
 	return e.Name
 }

@@ -199,10 +199,7 @@ func (w *walker) mktemp(a argv.Args) string {
 		name = path.Join(dir, "tmp.XXXXXX")
 	}
 	name += strconv.Itoa(w.shells)
-	if w.temporaries == nil {
-		w.temporaries = map[string]bool{}
-	}
-	w.temporaries[place.Join(w.dir(), name)] = true
+	put(&w.temporaries, place.Join(w.dir(), name), true)
 	return name
 }
 

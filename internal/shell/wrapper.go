@@ -53,7 +53,7 @@ const (
 // wrapper follows p if it is one, and reports whether it was.
 func (w *walker) wrapper(p *Program, name string) bool {
 	for i := range wrappers {
-		if wr := &wrappers[i]; strings.Contains(wr.names, name) && argv.OneOf(wr.names, name) {
+		if wr := &wrappers[i]; argv.OneOf(wr.names, name) {
 			if own, command, ok := wr.split(p.Args[1:]); ok {
 				return wr.traits&ownVerb == 0 && w.runWrapped(p, wr, own, p.marked(command))
 			}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"intutic-gate/internal/atomicfile"
+	"intutic-gate/internal/place"
 )
 
 // A kept copy is this line, which a reader takes for a comment, and then the file.
@@ -84,7 +85,7 @@ func isKept(path string, data []byte) bool {
 // Forget removes the kept copies of every workspace, and nothing else, from keepDir.
 func Forget(keepDir string) error {
 	entries, err := os.ReadDir(keepDir)
-	if isMissing(err) {
+	if place.IsMissing(err) {
 		return nil
 	}
 	for _, entry := range entries {

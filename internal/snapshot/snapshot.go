@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"intutic-gate/internal/place"
 )
 
 // A State says how far a snapshot can be relied on.
@@ -59,14 +61,14 @@ func Load(src Source) *Snapshot {
 	}
 	var keptErr error
 	s.inForce, keptErr = readKept(src)
-	if isMissing(err) {
-		if isMissing(keptErr) {
+	if place.IsMissing(err) {
+		if place.IsMissing(keptErr) {
 			return s
 		}
 		err = errGone
 	}
 	s.problem = fmt.Sprintf("the policy snapshot %s is unverified: %v; %s", src.Path, err, restoreHint)
-	if keptErr != nil && !isMissing(keptErr) {
+	if keptErr != nil && !place.IsMissing(keptErr) {
 		s.problem += fmt.Sprintf(" (its kept copy cannot stand in: %v)", keptErr)
 	}
 	return s

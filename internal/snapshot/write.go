@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"intutic-gate/internal/atomicfile"
+	"intutic-gate/internal/place"
 )
 
 // Write puts the draft in place of whatever is at path.
@@ -31,7 +32,7 @@ func Replaceable(path string) (Written, error) {
 	none := Written{parse(path, nil)}
 	f, err := readFile(path)
 	switch {
-	case isMissing(err), err == nil && f.text == "":
+	case place.IsMissing(err), err == nil && f.text == "":
 		return none, nil
 	case err != nil:
 		return none, fmt.Errorf("%s cannot be read (%w)", path, err)

@@ -119,14 +119,6 @@ func isGenerated(relative string) bool {
 		argv.OneOf("*.log|*.tmp|*.pyc|*.swp|*~|.DS_Store|nohup.out|.coverage|coverage.out", path.Base(relative))
 }
 
-// under returns the part of file below root.
-func under(file, root string) (string, bool) {
-	if !place.Within(file, root) {
-		return "", false
-	}
-	return strings.TrimPrefix(file[len(root):], "/"), true
-}
-
 // A treeChange is a program that changes files all over a repository.
 type treeChange struct {
 	run  *effects.Run

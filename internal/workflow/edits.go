@@ -57,7 +57,7 @@ func (run *testRecord) note(e edits) {
 	const mostPaths = 256
 	s := e.subject
 	for _, c := range e.files {
-		relative, inside := under(c.real, run.Root)
+		relative, inside := place.Below(c.real, run.Root)
 		if !inside || isGenerated(relative) {
 			continue
 		}

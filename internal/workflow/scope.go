@@ -52,7 +52,7 @@ func isWorktree(disk place.Disk, dir string) bool {
 // admits reports whether a change is inside the scope, or is what a project's own script leaves behind.
 func (sc scope) admits(c change) bool {
 	for _, root := range sc.roots {
-		if relative, ok := under(c.real, root); ok && inScript(c.run) && isGenerated(relative) {
+		if relative, ok := place.Below(c.real, root); ok && inScript(c.run) && isGenerated(relative) {
 			return true
 		}
 	}
@@ -64,7 +64,7 @@ func (sc scope) admits(c change) bool {
 			return c.fits(path.Clean(glob), c.real)
 		}
 		return slices.ContainsFunc(roots, func(root string) bool {
-			relative, ok := under(c.real, root)
+			relative, ok := place.Below(c.real, root)
 			return ok && c.fits(path.Clean(glob), relative)
 		})
 	})
@@ -127,7 +127,7 @@ func (s *Subject) names(changes []change) []string {
 	var names []string
 	for _, c := range changes[:min(len(changes), most)] {
 		name := c.given
-		if relative, ok := under(name, s.Call.Dir); ok {
+		if relative, ok := place.Below(name, s.Call.Dir); ok {
 			name = cmp.Or(relative, ".")
 		}
 		for value := range s.Call.Input.Walk() {

@@ -22,7 +22,7 @@ const (
 // Bypasses lists the member's approvals that are in force.
 func (l *Ledger) Bypasses(ctx context.Context, member string) ([]*Hold, error) {
 	approved, err := l.read(ctx).unexpired(member)
-	return slices.DeleteFunc(approved, func(h *Hold) bool { return h.spent != unspent }), err
+	return slices.DeleteFunc(approved, (*Hold).IsUsed), err
 }
 
 // IsUsed reports whether the hold's approval was for one call, and that call has come.

@@ -10,6 +10,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"intutic-gate/internal/call"
 )
 
 // A Role says what a key may do.
@@ -92,8 +94,8 @@ func (l *Ledger) AddKey(ctx context.Context, k *Key) (secret string, err error) 
 
 // addKey starts the secret with the id, so that the holder of a key can tell which one it is.
 func (q queries) addKey(k *Key) (string, error) {
-	k.ID, k.CreatedAt = "vk_"+randomHex(6), q.now.Truncate(time.Millisecond).UTC()
-	secret := k.ID + "_" + randomHex(32)
+	k.ID, k.CreatedAt = "vk_"+call.RandomHex(6), q.now.Truncate(time.Millisecond).UTC()
+	secret := k.ID + "_" + call.RandomHex(32)
 	groups, err := encode(k.Groups)
 	if err == nil {
 		_, err = q.exec(`INSERT INTO api_keys (id, hash, member, role, sso_groups, created_at) VALUES ($1, $2, $3, $4, $5, $6)`,
@@ -144,7 +146,7 @@ const SignInLifetime = 12 * time.Hour
 
 // SignIn returns a token that stands for the key, so that a browser need not keep the key itself.
 func (l *Ledger) SignIn(ctx context.Context, k *Key) (string, error) {
-	token := randomHex(32)
+	token := call.RandomHex(32)
 	return token, l.change(ctx, func(q queries) error {
 		_, err := q.exec(`INSERT INTO sign_ins (hash, key_id, expires_at) VALUES ($1, $2, $3)`, hashOf(token), k.ID, q.now.Add(SignInLifetime))
 		return err

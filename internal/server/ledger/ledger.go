@@ -5,11 +5,10 @@ package ledger
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"fmt"
 	"time"
 
+	"intutic-gate/internal/call"
 	"intutic-gate/internal/store"
 )
 
@@ -45,13 +44,7 @@ func Open(ctx context.Context, location string, now func() time.Time) (*Ledger, 
 func (l *Ledger) Close() error { return l.db.Close() }
 
 // NewID returns a random id.
-func NewID(prefix string) string { return prefix + randomHex(8) }
-
-func randomHex(bytes int) string {
-	random := make([]byte, bytes)
-	rand.Read(random)
-	return hex.EncodeToString(random)
-}
+func NewID(prefix string) string { return prefix + call.RandomHex(8) }
 
 // A Refusal is a request that the ledger will not carry out. Any other error is the database's.
 type Refusal struct {
