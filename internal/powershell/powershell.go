@@ -53,7 +53,7 @@ func recalling(command string) string {
 func Translate(code string, args []string) (string, Evidence, error) {
 	// PowerShell takes typographic dashes and quotes for the plain ones.
 	plain := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "", "\x00", "", "\u00A0", " ",
-		"–", "-", "—", "-", "―", "-", "‘", "'", "’", "'", "“", `"`, "”", `"`)
+		"–", "-", "—", "-", "―", "-", "‘", "'", "’", "'", "‚", "'", "‛", "'", "“", `"`, "”", `"`, "„", `"`)
 	p := &parser{
 		scanner:   scanner{text: plain.Replace(code)},
 		functions: map[string][]string{}, tables: map[string][]string{}, switches: map[string]bool{}, meanings: map[string]string{},
