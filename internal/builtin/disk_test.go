@@ -216,3 +216,14 @@ func TestAProgramRunsOnlyTheCommandThatItIsGiven(t *testing.T) {
 		newWorld(t, map[string]string{"a.py": python + rest}).expect(t, "destructive.db", "python3 a.py status")
 	}
 }
+
+func TestASetScriptHidesNoOtherPackagesScript(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, map[string]string{"a/package.json": "{}", "a/src/": "", "b/package.json": `{"scripts": {"zap": "rm -rf ~/Music"}}`})
+	w.expect(t, "destructive",
+		"cd a && npm pkg set scripts.zap=true; cd ../b && npm run zap",
+		"cd a; npm pkg set scripts.x='rm -rf ~/Music'; cd ../b; npm pkg set scripts.x=true; cd ../a; npm run x",
+		"cd a/src && npm pkg set scripts.x='rm -rf ~/Music' && npm run x",
+	)
+	w.expect(t, allowed, "cd b && npm pkg set scripts.zap=true && npm run zap")
+}

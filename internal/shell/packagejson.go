@@ -125,7 +125,9 @@ func (w *walker) setScripts(dir string, args []string) {
 	for _, arg := range args {
 		key, code, _ := strings.Cut(arg, "=")
 		if name, isScript := strings.CutPrefix(key, "scripts"); isScript && args[0] == "set" {
-			put(&w.setTasks, strings.Trim(name, `.[]"'`), setTask{path.Join(dir, "package.json"), code})
+			name, set := strings.Trim(name, `.[]"'`), setTask{path.Join(dir, "package.json"), code}
+			others := slices.DeleteFunc(slices.Clone(w.setTasks[name]), func(old setTask) bool { return old.manifest == set.manifest })
+			put(&w.setTasks, name, append(others, set))
 		}
 	}
 }
@@ -134,18 +136,25 @@ func (w *walker) setScripts(dir string, args []string) {
 func (w *walker) runTask(dir, workspace, task string, args []string) (found bool) {
 	for _, pkg := range w.packages(dir, workspace) {
 		for _, name := range []string{"pre" + task, task, "post" + task} {
-			file, code := pkg.file, plainText(pkg.manifest.Get("scripts").Get(name).Text())
-			if set, isSet := w.setTasks[name]; isSet {
-				file, code = &File{Path: set.manifest, Written: true}, set.code
-			}
 			if name == task {
-				found = w.runManifestTask(file, name, code, args) || found
+				found = w.runPackageScript(pkg, name, args) || found
 			} else {
-				w.runManifestTask(file, name, code, nil)
+				w.runPackageScript(pkg, name, nil)
 			}
 		}
 	}
 	return found
+}
+
+// runPackageScript follows each script of that name that the line has set, since any may be
+// this package's, and the one on disk unless that is surely replaced.
+func (w *walker) runPackageScript(pkg nodePackage, name string, args []string) (found bool) {
+	replaced := false
+	for _, set := range w.setTasks[name] {
+		found = w.runManifestTask(&File{Path: set.manifest, Written: true}, name, set.code, args) || found
+		replaced = replaced || pkg.file != nil && pkg.file.Path == set.manifest
+	}
+	return !replaced && w.runManifestTask(pkg.file, name, plainText(pkg.manifest.Get("scripts").Get(name).Text()), args) || found
 }
 
 // A setTask is a script that the line has put in a package.json.

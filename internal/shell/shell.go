@@ -117,8 +117,8 @@ type walker struct {
 	// files holds what the line itself has written, by machine and path.
 	files    map[fileKey]*output
 	versions map[fileKey][]version
-	// setTasks holds the package.json scripts that the line has set, by name.
-	setTasks map[string]setTask
+	// setTasks holds the package.json scripts that the line has set, by name: one for each package.json.
+	setTasks map[string][]setTask
 	// interned gives a variable or file the same unknown at every use.
 	interned map[Unknown]string
 	// running and seen hold the functions and scripts under way, and those ever entered.
