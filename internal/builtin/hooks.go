@@ -95,7 +95,7 @@ func (s Subject) changesEntries(e *effects.Effect, file string, holdsEntries boo
 	case e.Content != nil:
 		return differs(*e.Content) || unseen && !strings.Contains(*e.Content, `"`)
 	case len(e.Edits) > 0:
-		after, applied := applyEdits(before, e.Edits)
+		after, applied := call.ApplyEdits(before, e.Edits)
 		return applied && differs(after) || !applied && slices.ContainsFunc(e.Edits, func(edit call.Edit) bool {
 			return !slices.Equal(lineMarks(edit.Old), lineMarks(edit.New)) || guarded && mentionsHooks(edit.Old)
 		})
@@ -151,20 +151,6 @@ func (s Subject) mentionOf(name string) mention {
 
 func mentionsHooks(text string) bool {
 	return argv.OneOf("*hook*|*pretooluse*|*beforetool*|*matcher*|*onfailure*|*failclosed*|*gate*|*{}*", strings.ToLower(text))
-}
-
-func applyEdits(text string, edits []call.Edit) (string, bool) {
-	for _, edit := range edits {
-		count := 1
-		if edit.All {
-			count = strings.Count(text, edit.Old)
-		}
-		if edit.Old == "" || !strings.Contains(text, edit.Old) || count*len(edit.New) > call.MaxPayload {
-			return text, false
-		}
-		text = strings.Replace(text, edit.Old, edit.New, count)
-	}
-	return text, true
 }
 
 func isJSON(text string) bool {

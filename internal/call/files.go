@@ -40,6 +40,21 @@ type Edit struct {
 	All      bool
 }
 
+// ApplyEdits returns text after the edits, unless one has no place in it or would make it too large.
+func ApplyEdits(text string, edits []Edit) (string, bool) {
+	for _, edit := range edits {
+		count := 1
+		if edit.All {
+			count = strings.Count(text, edit.Old)
+		}
+		if edit.Old == "" || !strings.Contains(text, edit.Old) || count*len(edit.New) > MaxPayload {
+			return text, false
+		}
+		text = strings.Replace(text, edit.Old, edit.New, count)
+	}
+	return text, true
+}
+
 var (
 	pathKeys = [...]string{
 		"file_path", "path", "notebook_path", "filePath", "filepath", "filename", "target_file", "absolute_path",

@@ -140,3 +140,14 @@ func TestAReadingFitsAServerAsHarnessesSpellIt(t *testing.T) {
 		}
 	}
 }
+
+func TestEditsCannotGrowATextWithoutBound(t *testing.T) {
+	t.Parallel()
+	grow := Edit{Old: "a", New: strings.Repeat("a", 1000), All: true}
+	if text, applied := ApplyEdits("a b", []Edit{grow, {Old: "b", New: "c"}}); !applied || text != grow.New+" c" {
+		t.Errorf("got %.20q, %v", text, applied)
+	}
+	if _, applied := ApplyEdits("a", []Edit{grow, grow, grow}); applied {
+		t.Error("a gigabyte of edits was applied")
+	}
+}

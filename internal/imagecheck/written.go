@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"intutic-gate/internal/argv"
+	"intutic-gate/internal/call"
 	"intutic-gate/internal/effects"
 	"intutic-gate/internal/shell"
 )
@@ -60,15 +61,9 @@ func (c *Checker) textAfter(e effects.Effect) string {
 	if isManifestName(e.From) {
 		text, _ = c.Disk.Unrecorded().ReadFile(e.From, MaxFile) // the copy would fail too
 	}
-	for _, edit := range e.Edits {
-		switch {
-		case edit.Old == "" || !strings.Contains(text, edit.Old):
-			return "" // where it goes cannot be told
-		case edit.All:
-			text = strings.ReplaceAll(text, edit.Old, edit.New)
-		default:
-			text = strings.Replace(text, edit.Old, edit.New, 1)
-		}
+	text, applied := call.ApplyEdits(text, e.Edits)
+	if !applied {
+		return "" // what the file would hold cannot be told
 	}
 	return text
 }
